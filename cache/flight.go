@@ -1,0 +1,91 @@
+package cache
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"strconv"
+
+	"golang.org/x/sync/singleflight"
+)
+
+// found is what a flight hands to its readers.
+type found[V any] struct {
+	entry  *entry[V]
+	source Source
+}
+
+// join waits for the flight that fetches key at version, starting it if need be.
+func (c *Cache[K, V]) join(ctx context.Context, key K, version Version, asked int64) (found[V], error) {
+	for range 2 {
+		select {
+		case <-ctx.Done():
+			return found[V]{}, ctx.Err()
+		case result := <-c.fly(key, version, asked):
+			if result.Err != nil {
+				return found[V]{}, result.Err
+			}
+			// A flight that took off before a scheduled change is no answer to a reader who came
+			// after it. The next flight takes off later than that reader.
+			if f := result.Val.(found[V]); asked < f.entry.Until {
+				return f, nil
+			}
+		}
+	}
+	return found[V]{}, fmt.Errorf("cache: %s was already past its Until when loaded", c.options.Name(key))
+}
+
+// refresh replaces an entry that is near its expiry, once, without making the reader wait. If that
+// fails, the entry runs out and a reader meets the error.
+func (c *Cache[K, V]) refresh(key K, old *entry[V]) {
+	if old.refreshing.CompareAndSwap(false, true) {
+		c.options.Counters.Refreshes.Add(1)
+		c.fly(key, old.version, old.ExpiresAt)
+	}
+}
+
+// fly fetches an entry that expires later than after, at most once at a time for a key and version.
+func (c *Cache[K, V]) fly(key K, version Version, after int64) <-chan singleflight.Result {
+	name := version.Namespace + c.options.Name(key) + ":" + strconv.FormatInt(version.N, 10)
+	version.Unconfirmed = false
+	return c.flights.DoChan(name, func() (_ any, err error) {
+		c.running.RLock()
+		defer c.running.RUnlock()
+		defer func() {
+			// Under DoChan a panic would end the process.
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("cache: loading %s panicked: %v\n%s", name, cause, debug.Stack())
+			}
+		}()
+
+		// A reader can miss, stall while a whole flight comes and goes, and only then get here.
+		if e := c.held(key, version); e != nil && e.ExpiresAt > after {
+			return found[V]{e, Memory}, nil
+		}
+		var f found[V]
+		if c.options.Shared != nil {
+			f, err = c.fill(key, name, version, after)
+		} else {
+			f, err = c.load(key, version)
+		}
+		if err == nil {
+			c.keep(key, f.entry)
+		}
+		return f, err
+	})
+}
+
+func (c *Cache[K, V]) load(key K, version Version) (found[V], error) {
+	if err := c.life.Err(); err != nil {
+		return found[V]{}, err
+	}
+	ctx, cancel := context.WithTimeout(c.life, c.options.LoadTimeout)
+	defer cancel()
+	c.options.Counters.Loads.Add(1)
+	item, err := c.options.Load(ctx, key)
+	if err != nil {
+		c.options.Counters.LoadErrors.Add(1)
+		return found[V]{}, err
+	}
+	return found[V]{&entry[V]{lifetime: c.lifetimeOf(item), value: item.Value, version: version}, Loaded}, nil
+}
