@@ -1,0 +1,144 @@
+package models
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/libtnb/sqlite"
+	"gorm.io/driver/postgres"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+var (
+	// ErrNotFound means that there is no such row.
+	ErrNotFound = gorm.ErrRecordNotFound
+	// ErrDuplicate means that a value which must be unique is taken.
+	ErrDuplicate = gorm.ErrDuplicatedKey
+)
+
+// DB is an open database. It is safe for concurrent use.
+type DB struct {
+	dialect
+	read  *gorm.DB
+	write *gorm.DB
+	// The change feed has connections of its own, so that a busy pool cannot cost a node its lease.
+	feedRead  *gorm.DB
+	feedWrite *gorm.DB
+
+	pools      []*sql.DB
+	sqlitePath string
+}
+
+// Tx is a write transaction.
+type Tx struct {
+	dialect
+	db *gorm.DB
+}
+
+// OpenPostgres connects to PostgreSQL with at most maxConnections, and two more for the change feed.
+func OpenPostgres(ctx context.Context, rawURL string, maxConnections int) (*DB, error) {
+	config, err := pgx.ParseConfig(rawURL)
+	if err != nil {
+		// The parser's own message can hold the password.
+		return nil, errors.New("database.url is not a valid PostgreSQL URL, such as postgres://user:password@host:5432/name")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 5 * time.Second
+	}
+	db := &DB{dialect: dialect{postgres: true}}
+	open := func(size int) (*gorm.DB, error) {
+		pool := stdlib.OpenDB(*config)
+		return db.adopt(ctx, pool, size, postgres.New(postgres.Config{Conn: pool}))
+	}
+	if db.read, err = open(maxConnections); err == nil {
+		db.feedRead, err = open(2)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("connect to PostgreSQL: %w", err), db.Close())
+	}
+	db.write, db.feedWrite = db.read, db.feedRead
+	return db, nil
+}
+
+const sqliteOptions = "_txlock=immediate&_timezone=UTC&_texttotime=0&_time_format=sqlite" +
+	"&_pragma=busy_timeout(120000)&_pragma=journal_mode(WAL)&_pragma=foreign_keys(1)" +
+	"&_pragma=journal_size_limit(67108864)"
+
+// OpenSQLite opens the database file at path, creating it if need be.
+func OpenSQLite(ctx context.Context, path string) (*DB, error) {
+	// Two processes that switch a new file to WAL at once fail instead of waiting.
+	unlock, err := lockSQLiteSetUp(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+
+	db := &DB{sqlitePath: path}
+	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + sqliteOptions
+	open := func(size int) (*gorm.DB, error) {
+		pool, err := sql.Open(sqlite.DriverName, dsn)
+		if err != nil {
+			return nil, err
+		}
+		return db.adopt(ctx, pool, size, sqlite.New(sqlite.Config{Conn: pool}))
+	}
+	// SQLite has one writer at a time. With one connection, ours queue in Go instead of polling the file.
+	if db.write, err = open(1); err == nil {
+		if db.read, err = open(4); err == nil {
+			db.feedRead, err = open(1)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	}
+	db.feedWrite = db.write
+	return db, nil
+}
+
+func (db *DB) adopt(ctx context.Context, pool *sql.DB, size int, dialector gorm.Dialector) (*gorm.DB, error) {
+	db.pools = append(db.pools, pool)
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	if err := pool.PingContext(ctx); err != nil {
+		return nil, err
+	}
+	return gorm.Open(dialector, &gorm.Config{
+		Logger:                 logger.Discard,
+		TranslateError:         true,
+		SkipDefaultTransaction: true,
+		DisableAutomaticPing:   true,
+	})
+}
+
+// Close closes every connection.
+func (db *DB) Close() error {
+	var errs []error
+	for _, pool := range db.pools {
+		errs = append(errs, pool.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Transaction runs do in a transaction, and commits it if do returns nil.
+func (db *DB) Transaction(ctx context.Context, do func(*Tx) error) error {
+	return db.transaction(db.write.WithContext(ctx), do)
+}
+
+func (db *DB) transaction(on *gorm.DB, do func(*Tx) error) error {
+	return on.Transaction(func(tx *gorm.DB) error { return do(&Tx{dialect: db.dialect, db: tx}) })
+}
+
+// scan runs a query into a value, a struct or a slice. No rows leave it zero.
+func scan[T any](query *gorm.DB) (T, error) {
+	var result T
+	err := query.Scan(&result).Error
+	return result, err
+}

@@ -1,0 +1,75 @@
+package models
+
+import (
+	"context"
+	"time"
+)
+
+// A Change says that whatever depends on a topic and key is outdated below a version.
+type Change struct {
+	Topic   string `json:"topic"`
+	Key     int64  `json:"key"`
+	Version int64  `json:"version,omitzero"`
+}
+
+// FeedHead is the state of the change feed at one moment. Its times are Unix microseconds by the
+// database's clock.
+type FeedHead struct {
+	Version int64
+	Epoch   string
+	Now     int64
+	// RegisteredUntil is when the asking node's registration lapses, or 0 if it has none.
+	RegisteredUntil int64
+}
+
+// FeedHead reads the counter, the clock and a node's registration in one snapshot. Its Epoch is
+// empty until [DB.ReplaceEpoch] has set the first.
+func (db *DB) FeedHead(ctx context.Context, node string) (FeedHead, error) {
+	return scan[FeedHead](db.feedRead.WithContext(ctx).Raw(`SELECT version, epoch, `+db.clock()+` AS now,
+		COALESCE((SELECT expires_at FROM marquee_nodes WHERE id = ?), 0) AS registered_until
+		FROM marquee_feed`, node))
+}
+
+// ReplaceEpoch sets the epoch, unless somebody has already replaced the old one.
+func (db *DB) ReplaceEpoch(ctx context.Context, old, epoch string) error {
+	return db.feedWrite.WithContext(ctx).Exec(`INSERT INTO marquee_feed (id, version, epoch) VALUES (1, 0, ?)
+		ON CONFLICT (id) DO UPDATE SET epoch = excluded.epoch WHERE marquee_feed.epoch = ?`, epoch, old).Error
+}
+
+// ChangesSince returns the changes after a version. It has no upper bound, because a row that has
+// been written again since the counter was read still stands for its earlier change.
+func (db *DB) ChangesSince(ctx context.Context, version int64) ([]Change, error) {
+	return scan[[]Change](db.feedRead.WithContext(ctx).Raw(
+		"SELECT topic, key, version FROM marquee_changes WHERE version > ?", version))
+}
+
+// Announce gives the changes, which must differ from each other, the next version. It must be the
+// last thing a transaction does: the counter stays locked until the commit, which is what makes
+// version order commit order. The clock keeps a restored database from using a version twice.
+func (tx *Tx) Announce(changes []Change) (int64, error) {
+	version, err := scan[int64](tx.db.Raw(`UPDATE marquee_feed SET version =
+		CASE WHEN version >= ` + tx.clock() + ` THEN version + 1 ELSE ` + tx.clock() + ` END RETURNING version`))
+	if err != nil {
+		return 0, err
+	}
+	return version, tx.execWith(`WITH changed AS ? INSERT INTO marquee_changes (topic, key, version)
+		SELECT topic, key, CAST(? AS BIGINT) FROM changed WHERE TRUE
+		ON CONFLICT (topic, key) DO UPDATE SET version = excluded.version`,
+		changes, []string{"topic TEXT", "key BIGINT"}, version)
+}
+
+// RegisterNode makes writers wait for the node during the next ttl.
+func (db *DB) RegisterNode(ctx context.Context, node string, ttl time.Duration) error {
+	return db.feedWrite.WithContext(ctx).Exec(`INSERT INTO marquee_nodes (id, expires_at) VALUES (?, `+db.clock()+` + ?)
+		ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at`, node, ttl.Microseconds()).Error
+}
+
+// RemoveNode deletes a node's registration, and with it those that have lapsed.
+func (db *DB) RemoveNode(ctx context.Context, node string) error {
+	return db.feedWrite.WithContext(ctx).Exec("DELETE FROM marquee_nodes WHERE id = ? OR expires_at < "+db.clock(), node).Error
+}
+
+// LiveNodes lists the nodes whose registration has not lapsed.
+func (db *DB) LiveNodes(ctx context.Context) ([]string, error) {
+	return scan[[]string](db.read.WithContext(ctx).Raw("SELECT id FROM marquee_nodes WHERE expires_at >= " + db.clock()))
+}

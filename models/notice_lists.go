@@ -1,0 +1,109 @@
+package models
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// A State is where a notice stands for staff.
+type State string
+
+// The states of a notice. Each notice is in exactly one.
+const (
+	StateLive      State = "live"
+	StateScheduled State = "scheduled"
+	StateExpired   State = "expired"
+	StateDraft     State = "draft"
+	StateDeleted   State = "deleted"
+)
+
+// An Order sorts a list of notices.
+type Order int
+
+// The orders of a list. The public ones put pinned notices first.
+const (
+	ByLatest Order = iota
+	ByViews
+	ByNewestID
+)
+
+// A NoticeFilter selects notices.
+type NoticeFilter struct {
+	State    State  // empty for every notice that is not deleted
+	Category string // empty for every category
+	Now      time.Time
+}
+
+func (f NoticeFilter) apply(query *gorm.DB) *gorm.DB {
+	if f.Category != "" {
+		query = query.Where("category = ?", f.Category)
+	}
+	const unexpired = "(expire_at IS NULL OR expire_at > ?)"
+	switch f.State {
+	case StateLive:
+		return query.Where(released+" AND publish_at <= ? AND "+unexpired, f.Now, f.Now)
+	case StateScheduled:
+		return query.Where(released+" AND publish_at > ? AND "+unexpired, f.Now, f.Now)
+	case StateExpired:
+		return query.Where(released+" AND expire_at <= ?", f.Now)
+	case StateDraft:
+		return query.Where("status = 'draft' AND deleted_at IS NULL")
+	case StateDeleted:
+		return query.Where("deleted_at IS NOT NULL")
+	}
+	return query.Where("deleted_at IS NULL")
+}
+
+// CountNotices counts the notices that pass the filter.
+func (db *DB) CountNotices(ctx context.Context, filter NoticeFilter) (int, error) {
+	return scan[int](filter.apply(db.notices(ctx)).Select("count(*)"))
+}
+
+// ListNotices returns a page of notices without their bodies.
+func (db *DB) ListNotices(ctx context.Context, filter NoticeFilter, order Order, offset, limit int) ([]Notice, error) {
+	sorted := func(query *gorm.DB) *gorm.DB {
+		switch order {
+		case ByViews:
+			return query.Joins("LEFT JOIN marquee_notice_views ON notice_id = id").
+				Order("pinned DESC, COALESCE(views, 0) DESC, publish_at DESC, id DESC")
+		case ByNewestID:
+			return query.Order("id DESC")
+		default:
+			return query.Order("pinned DESC, publish_at DESC, id DESC")
+		}
+	}
+	// The ids come from an index alone, so the rows that a deep page skips are never read.
+	ids := sorted(filter.apply(db.notices(ctx))).Select("id").Offset(offset).Limit(limit)
+	return scan[[]Notice](sorted(db.notices(ctx)).Where("id IN (?)", ids).Select(`id, external_id, category, pinned,
+		status, publish_at, expire_at, version, created_at, updated_at, deleted_at, title`))
+}
+
+// A Category is a name and the number of live notices that have it.
+type Category struct {
+	Name  string
+	Count int
+}
+
+// Categories lists the categories of the notices that are live at the given time.
+func (db *DB) Categories(ctx context.Context, now time.Time) ([]Category, error) {
+	return scan[[]Category](NoticeFilter{State: StateLive, Now: now}.apply(db.notices(ctx)).
+		Select("category AS name, count(*) AS count").Where("category <> ''").Group("category"))
+}
+
+// NextScheduledChange returns the first publication or expiry after now, or the zero time.
+func (db *DB) NextScheduledChange(ctx context.Context, now time.Time) (time.Time, error) {
+	var next time.Time
+	for _, column := range []string{"publish_at", "expire_at"} {
+		at, err := scan[time.Time](db.notices(ctx).Select(column).Where(released).
+			Where(column+" > ?", now).Order(column).Limit(1))
+		if err != nil {
+			return time.Time{}, err
+		}
+		if !at.IsZero() && (next.IsZero() || at.Before(next)) {
+			next = at
+		}
+	}
+	return next, nil
+}

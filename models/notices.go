@@ -1,0 +1,91 @@
+package models
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// The statuses of a notice.
+const (
+	Published = "published"
+	Draft     = "draft"
+)
+
+// A Notice is a row of marquee_notices.
+type Notice struct {
+	ID         int64
+	ExternalID *string
+	Category   string
+	Pinned     bool
+	Status     string
+	PublishAt  *time.Time // nil only in a draft
+	ExpireAt   *time.Time
+	Version    int64
+	CreatedAt  time.Time `gorm:"autoCreateTime:false"`
+	UpdatedAt  time.Time `gorm:"autoUpdateTime:false"`
+	DeletedAt  *time.Time
+	Title      string
+	Body       string
+}
+
+// TableName names the table for GORM.
+func (Notice) TableName() string { return "marquee_notices" }
+
+// released selects the notices that are public when their time comes. It is spelled as the partial
+// indexes spell it, so that both planners use them.
+const released = "status = 'published' AND deleted_at IS NULL"
+
+// Notice returns one notice, be it a draft or deleted.
+func (db *DB) Notice(ctx context.Context, id int64) (Notice, error) {
+	return takeNotice(db.read.WithContext(ctx), id)
+}
+
+// LockNotice returns one notice, and keeps others from changing it until the transaction ends.
+func (tx *Tx) LockNotice(id int64) (Notice, error) {
+	return takeNotice(tx.forUpdate(), id)
+}
+
+func takeNotice(db *gorm.DB, id int64) (Notice, error) {
+	var n Notice
+	err := db.Where("id = ?", id).Take(&n).Error
+	return n, err
+}
+
+// CreateNotice inserts a notice and sets its ID.
+func (tx *Tx) CreateNotice(n *Notice) error {
+	return tx.db.Create(n).Error
+}
+
+// UpdateNotice writes every column of a notice, zero values included.
+func (tx *Tx) UpdateNotice(n *Notice) error {
+	return tx.db.Model(n).Select("*").Omit("id").Updates(n).Error
+}
+
+// bulkWrites is the counter by which imports and seeding take turns. Two at once would each create
+// the notices that the other has not yet committed.
+const bulkWrites = "imports"
+
+// LockIfNoNotices reports whether there are no notices, not even deleted ones, and holds off other
+// bulk writes until the transaction ends.
+func (tx *Tx) LockIfNoNotices() (bool, error) {
+	if _, err := tx.Raise(bulkWrites); err != nil {
+		return false, err
+	}
+	return scan[bool](tx.db.Raw("SELECT NOT EXISTS (SELECT 1 FROM marquee_notices)"))
+}
+
+// ReleasedNotices returns those of the ids that are neither drafts nor deleted.
+func (db *DB) ReleasedNotices(ctx context.Context, ids []int64) ([]Notice, error) {
+	return scan[[]Notice](db.notices(ctx).Where(released).Where("id IN ?", ids))
+}
+
+// ReleasedNoticesAfter returns the next notices by id that are neither drafts nor deleted.
+func (db *DB) ReleasedNoticesAfter(ctx context.Context, id int64, limit int) ([]Notice, error) {
+	return scan[[]Notice](db.notices(ctx).Where(released).Where("id > ?", id).Order("id").Limit(limit))
+}
+
+func (db *DB) notices(ctx context.Context) *gorm.DB {
+	return db.read.WithContext(ctx).Model(&Notice{})
+}

@@ -1,0 +1,110 @@
+package models
+
+import (
+	"context"
+
+	"gorm.io/gorm/clause"
+)
+
+// A Search is a person's last search of a term.
+type Search struct {
+	Term     string `json:"term"`
+	Person   int64  `json:"person"`
+	Spelling string `json:"spelling"`
+	Bucket   int64  `json:"bucket"`
+}
+
+var searchColumns = []string{"term TEXT", "person BIGINT", "spelling TEXT", "bucket BIGINT"}
+
+// LastSearches returns the stored searches that have the term and person of one of the given ones.
+func (tx *Tx) LastSearches(searches []Search) ([]Search, error) {
+	wanted, err := tx.table(searches, searchColumns[:2]...)
+	if err != nil {
+		return nil, err
+	}
+	return scan[[]Search](tx.db.Raw(`SELECT s.* FROM ? AS wanted CROSS JOIN marquee_searches s
+		WHERE s.term = wanted.term AND s.person = wanted.person`, wanted))
+}
+
+// SaveSearches stores searches, each in place of its person's last search of the term.
+func (tx *Tx) SaveSearches(searches []Search) error {
+	return tx.execWith(`INSERT INTO marquee_searches (term, person, spelling, bucket) SELECT * FROM ? AS saved WHERE TRUE
+		ON CONFLICT (term, person) DO UPDATE SET spelling = excluded.spelling, bucket = excluded.bucket`,
+		searches, searchColumns)
+}
+
+// A SearchCount is a number of people whose last search of a term had a spelling and fell in a bucket.
+type SearchCount struct {
+	Term      string `json:"term"`
+	Spelling  string `json:"spelling"`
+	Bucket    int64  `json:"bucket"`
+	Searchers int64  `json:"searchers"`
+	Titled    int64  `json:"titled"`
+}
+
+// AddSearchCounts adds to the stored counts, and stamps them with the revision.
+func (tx *Tx) AddSearchCounts(counts []SearchCount, revision int64) error {
+	return tx.execWith(`WITH added AS ? INSERT INTO marquee_search_counts (term, spelling, bucket, searchers, titled, revision)
+		SELECT added.*, CAST(? AS BIGINT) FROM added WHERE TRUE
+		ON CONFLICT (term, bucket, spelling) DO UPDATE SET searchers = marquee_search_counts.searchers + excluded.searchers,
+			titled = marquee_search_counts.titled | excluded.titled, revision = excluded.revision`,
+		counts, []string{"term TEXT", "spelling TEXT", "bucket BIGINT", "searchers BIGINT", "titled BIGINT"}, revision)
+}
+
+// A TermFilter selects the terms that may be popular.
+type TermFilter struct {
+	FromBucket    int64
+	MinSearchers  int   // does not apply to a phrase of a title
+	AfterRevision int64 // if set, only the terms whose count has changed since
+	Limit         int
+}
+
+// PopularTerms returns terms and their searchers, the most searched first.
+func (db *DB) PopularTerms(ctx context.Context, filter TermFilter) ([]SearchCount, error) {
+	query := db.read.WithContext(ctx).Table("marquee_search_counts").Where("bucket >= ?", filter.FromBucket)
+	if filter.AfterRevision > 0 {
+		query = query.Where("term IN (SELECT term FROM marquee_search_counts WHERE revision > ?)", filter.AfterRevision)
+	}
+	return scan[[]SearchCount](query.Select("term, sum(searchers) AS searchers").Group("term").
+		Having("sum(searchers) >= ? OR max(titled) = 1", filter.MinSearchers).
+		Order("sum(searchers) DESC, term").Limit(filter.Limit))
+}
+
+// Spellings returns the spellings of terms from a bucket on, the commonest first.
+func (db *DB) Spellings(ctx context.Context, terms []string, fromBucket int64) ([]SearchCount, error) {
+	return scan[[]SearchCount](db.read.WithContext(ctx).Raw(`SELECT term, spelling, sum(searchers) AS searchers
+		FROM marquee_search_counts WHERE term IN ? AND bucket >= ? GROUP BY term, spelling
+		HAVING sum(searchers) > 0 ORDER BY sum(searchers) DESC, length(spelling) DESC, spelling`, terms, fromBucket))
+}
+
+// A SearchRanking is the public terms of a window, in order, as a bucket began.
+type SearchRanking struct {
+	Span   string   `gorm:"primaryKey"`
+	Bucket int64    `gorm:"primaryKey"`
+	Terms  []string `gorm:"serializer:json"`
+}
+
+// TableName names the table for GORM.
+func (SearchRanking) TableName() string { return "marquee_search_rankings" }
+
+// SaveSearchRankings stores rankings, unless another node has stored that bucket's.
+func (tx *Tx) SaveSearchRankings(rankings []SearchRanking) error {
+	return tx.db.Clauses(clause.OnConflict{DoNothing: true}).Create(rankings).Error
+}
+
+// SearchRankingBefore returns the terms of a window's last ranking before a bucket.
+func (db *DB) SearchRankingBefore(ctx context.Context, span string, bucket int64) ([]string, error) {
+	var ranking SearchRanking
+	err := db.read.WithContext(ctx).Where("span = ? AND bucket < ?", span, bucket).Order("bucket DESC").Limit(1).Find(&ranking).Error
+	return ranking.Terms, err
+}
+
+// PruneSearches forgets what was searched before a bucket.
+func (tx *Tx) PruneSearches(bucket int64) error {
+	for _, table := range []string{"marquee_searches", "marquee_search_counts", "marquee_search_rankings"} {
+		if err := tx.db.Exec("DELETE FROM "+table+" WHERE bucket < ?", bucket).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}

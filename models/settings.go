@@ -1,0 +1,26 @@
+package models
+
+import "context"
+
+// Setting returns the stored value of name. The first call ever stores the given value.
+func (db *DB) Setting(ctx context.Context, name, initial string) (string, error) {
+	// Reading first spares a starting process the wait for SQLite's write lock.
+	value, err := scan[string](db.read.WithContext(ctx).Raw("SELECT value FROM marquee_settings WHERE name = ?", name))
+	if err != nil || value != "" {
+		return value, err
+	}
+	return scan[string](db.write.WithContext(ctx).Raw(`INSERT INTO marquee_settings (name, value) VALUES (?, ?)
+		ON CONFLICT (name) DO UPDATE SET value = marquee_settings.value RETURNING value`, name, initial))
+}
+
+// Raise adds one to a counter and returns it. Until this transaction ends, others that raise the
+// same counter wait, so its order is their commit order.
+func (tx *Tx) Raise(counter string) (int64, error) {
+	return scan[int64](tx.db.Raw(`INSERT INTO marquee_counters (name, value) VALUES (?, 1)
+		ON CONFLICT (name) DO UPDATE SET value = marquee_counters.value + 1 RETURNING value`, counter))
+}
+
+// Counter returns a counter's committed value, which is 0 until it is first raised.
+func (db *DB) Counter(ctx context.Context, counter string) (int64, error) {
+	return scan[int64](db.read.WithContext(ctx).Raw("SELECT value FROM marquee_counters WHERE name = ?", counter))
+}

@@ -1,0 +1,24 @@
+package models
+
+import "context"
+
+// Views is a number of views of one notice.
+type Views struct {
+	NoticeID int64 `json:"notice_id"`
+	Views    int64 `json:"views"`
+}
+
+// AddViews adds to the totals of notices, which must differ from each other, and stamps them with
+// the revision.
+func (tx *Tx) AddViews(views []Views, revision int64) error {
+	return tx.execWith(`WITH added AS ? INSERT INTO marquee_notice_views (notice_id, views, revision)
+		SELECT notice_id, views, CAST(? AS BIGINT) FROM added WHERE TRUE
+		ON CONFLICT (notice_id) DO UPDATE SET views = marquee_notice_views.views + excluded.views, revision = excluded.revision`,
+		views, []string{"notice_id BIGINT", "views BIGINT"}, revision)
+}
+
+// ViewsSince returns the totals that changed after a revision.
+func (db *DB) ViewsSince(ctx context.Context, revision int64) ([]Views, error) {
+	return scan[[]Views](db.read.WithContext(ctx).Raw(
+		"SELECT notice_id, views FROM marquee_notice_views WHERE revision > ?", revision))
+}
