@@ -1,0 +1,48 @@
+# Every setting, with its default. The environment overrides this file, and flags override both:
+# http.addr is MARQUEE_HTTP_ADDR, and so on. Lists in the environment are comma-separated.
+
+http:
+  # The address to listen on. Use 0.0.0.0:8080 to accept other machines.
+  addr: 127.0.0.1:8080
+  # Addresses or CIDRs of the proxies whose X-Forwarded-For is believed.
+  trusted_proxies: []
+  # The origins of web apps that may call from a browser, such as https://app.example.com.
+  cors_origins: []
+
+# Where embedded mode keeps its database.
+data_dir: ./data
+
+# The zone of dates that name none, such as Asia/Seoul. Empty means the machine's at first start.
+timezone: ""
+
+database:
+  # A PostgreSQL URL. Set both this and redis.url, or neither for embedded mode.
+  url: ""
+  # The most connections a node opens, beside two for the change feed.
+  max_connections: 16
+
+redis:
+  # A redis:// or rediss:// URL.
+  url: ""
+  # How Redis is deployed. Only standalone is supported.
+  mode: standalone
+  # Every key and channel starts with this.
+  prefix: marquee
+  # How long a command may take before the node goes on without Redis.
+  timeout: 100ms
+
+admin:
+  # A bearer token with every right, of 32 characters or more. Without it the admin routes are closed.
+  token: ""
+
+cache:
+  # The memory for cached responses on each node, in megabytes.
+  memory_mb: 64
+  # The longest life of an entry. Edits show at once whatever this is.
+  ttl: 5m
+  # How long cached public reads go on, marked stale, while SQL cannot be reached.
+  stale_if_error: 5m
+
+log:
+  # debug, info, warn or error. debug logs every request.
+  level: info

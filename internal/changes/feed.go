@@ -1,0 +1,169 @@
+package changes
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+
+	"example.com/marquee/cache"
+	"example.com/marquee/internal/periodic"
+	"example.com/marquee/models"
+)
+
+const (
+	// Lease is how long a poll lets a node answer from its caches, and the longest a writer waits.
+	Lease     = time.Second
+	pollEvery = Lease / 4
+)
+
+// ErrUnreachable means that SQL has been out of reach for longer than stale answers are allowed.
+var ErrUnreachable = errors.New("the database cannot be reached")
+
+// A Ref names something that can change.
+type Ref struct {
+	Topic string
+	Key   int64
+}
+
+// Everything is a Ref on which every cache entry depends.
+var Everything = Ref{Topic: "all"}
+
+// A Role says how a process takes part in the feed.
+type Role int
+
+const (
+	// Writer is a command that writes but serves nothing, so nobody waits for it.
+	Writer Role = iota
+	// SharedNode is one of any number of nodes.
+	SharedNode
+	// OnlyNode is the node of an embedded installation.
+	OnlyNode
+)
+
+// Options configure a [Feed].
+type Options struct {
+	DB           *models.DB
+	Peers        redis.UniversalClient // nil when there is no Redis that other processes share
+	Prefix       string
+	Role         Role
+	StaleIfError time.Duration
+	Log          *slog.Logger
+}
+
+// A Feed follows the changes, and announces this process's own.
+type Feed struct {
+	Options
+	id           string
+	registration time.Duration // how long one lasts
+	started      time.Time     // what the monotonic readings below count from
+
+	leaseEnd    atomic.Int64 // nanoseconds
+	clockOffset atomic.Int64 // SQL's clock minus ours, in microseconds
+	clockFloor  atomic.Int64 // the time of the last write heard of, in Unix microseconds
+	failures    atomic.Int64 // polls that failed in a row
+	wake        chan struct{}
+
+	mu          sync.RWMutex
+	epoch       string
+	namespace   string
+	versions    map[Ref]int64
+	polledTo    int64         // every change up to this version is in versions
+	polledAt    int64         // when the last good poll was sent, in nanoseconds
+	highest     int64         // nudges can run ahead of polledTo
+	polled      chan struct{} // closed and replaced after each poll
+	subscribers []func(Update)
+	resubscribe context.CancelFunc
+
+	acks sync.Map // the id of a waiting write → chan string, of the nodes that have it
+}
+
+// Open joins the feed. When it returns, the process is registered and up to date.
+func Open(ctx context.Context, options Options) (*Feed, error) {
+	f := &Feed{
+		Options: options, id: rand.Text(), registration: 6 * time.Second, started: time.Now(),
+		wake: make(chan struct{}, 1), polled: make(chan struct{}), resubscribe: func() {},
+	}
+	if options.Role == OnlyNode {
+		// A restart takes over the registration of the node it replaces. It is long because renewing
+		// it needs SQLite's write lock, which an import can hold for a while.
+		f.id, f.registration = "embedded", 24*time.Hour
+	}
+	if err := f.register(ctx); err != nil {
+		return nil, err
+	}
+	return f, f.catchUp(ctx, time.Minute)
+}
+
+// Run follows the feed until ctx ends.
+func (f *Feed) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return periodic.RunOrWake(ctx, f.Log, "follow the change feed", pollEvery, f.wake, f.poll)
+	})
+	group.Go(func() error { return periodic.Run(ctx, f.Log, "renew the registration", f.registration/3, f.renew) })
+	if f.Peers != nil {
+		group.Go(func() error { return periodic.Run(ctx, f.Log, "listen to other nodes", pollEvery, f.listen) })
+	}
+	return group.Wait()
+}
+
+// Close gives up the lease and the registration, so that no writer waits for this node. Call it
+// after Run has returned.
+func (f *Feed) Close() error {
+	f.leaseEnd.Store(0)
+	if f.Role == Writer {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), Lease)
+	defer cancel()
+	return f.DB.RemoveNode(ctx, f.id)
+}
+
+// Version returns the version under which to cache something that depends on the refs. It is
+// current as of the call, or else marked as unconfirmed because SQL cannot be reached.
+func (f *Feed) Version(ctx context.Context, refs ...Ref) (cache.Version, error) {
+	var version cache.Version
+	if asked := f.elapsed(); asked >= f.leaseEnd.Load() {
+		leased, err := f.await(ctx, func() bool { return asked < f.leaseEnd.Load() })
+		if err != nil {
+			return version, err
+		}
+		if !leased && time.Duration(asked-f.leaseEnd.Load()) >= f.StaleIfError {
+			return version, ErrUnreachable
+		}
+		version.Unconfirmed = !leased
+	}
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	version.Namespace, version.N = f.namespace, f.versions[Everything]
+	for _, ref := range refs {
+		version.N = max(version.N, f.versions[ref])
+	}
+	return version, nil
+}
+
+// Namespace is what every Redis key and channel starts with. It holds the epoch, so it differs
+// between installations and changes when a database is restored.
+func (f *Feed) Namespace() string {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.namespace
+}
+
+// Now returns SQL's time, by which all nodes publish and expire notices. It is never behind the
+// time at which an acknowledged write was made, however the machines' own clocks differ.
+func (f *Feed) Now() time.Time {
+	micros := max(f.clockOffset.Load()+f.elapsed()/1e3, f.clockFloor.Load())
+	return time.UnixMilli(micros / 1e3).UTC() // SQLite's clock has nothing finer
+}
+
+func (f *Feed) elapsed() int64 {
+	return int64(time.Since(f.started))
+}

@@ -1,0 +1,81 @@
+package changes
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json"
+	"github.com/redis/go-redis/v9"
+
+	"example.com/marquee/internal/redisconn"
+	"example.com/marquee/models"
+)
+
+// A nudge tells the nodes of a commit. It carries the changes, so a node can acknowledge without a
+// trip to SQL, and a node that is cut off from SQL still learns what it must not serve.
+type nudge struct {
+	From    string          `json:"from"`
+	ID      string          `json:"id"`
+	At      int64           `json:"at,omitzero"`       // the writer's time, in Unix microseconds
+	Changes []models.Change `json:"changes,omitempty"` // none asks for a poll
+}
+
+func nudgeChannel(namespace string) string       { return namespace + "nudges" }
+func ackChannel(namespace, writer string) string { return namespace + "acks:" + writer }
+
+// absorb takes in a nudge, and reports whether this node may acknowledge it.
+func (f *Feed) absorb(ctx context.Context, n nudge) bool {
+	if len(n.Changes) == 0 {
+		asked := f.elapsed()
+		polled, _ := f.await(ctx, func() bool { return f.polledAt > asked })
+		return polled
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.clockFloor.Store(max(f.clockFloor.Load(), n.At))
+	f.apply(n.Changes)
+	return true
+}
+
+// listen hears nudges and acknowledgements until the connection fails or the epoch changes.
+func (f *Feed) listen(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	f.mu.Lock()
+	namespace := f.namespace
+	f.resubscribe = cancel
+	f.mu.Unlock()
+
+	channels := []string{ackChannel(namespace, f.id)}
+	if f.Role != Writer {
+		channels = append(channels, nudgeChannel(namespace))
+	}
+	err := redisconn.Listen(ctx, f.Peers, func(message *redis.Message) { f.hear(ctx, namespace, message) }, channels...)
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // The loop subscribes again under the new epoch, or stops.
+	}
+	return err
+}
+
+func (f *Feed) hear(ctx context.Context, namespace string, message *redis.Message) {
+	var n nudge // an acknowledgement has the same shape
+	if json.Unmarshal([]byte(message.Payload), &n) != nil || n.From == f.id {
+		return
+	}
+	if message.Channel == nudgeChannel(namespace) {
+		if f.absorb(ctx, n) {
+			f.publish(ctx, ackChannel(namespace, n.From), nudge{From: f.id, ID: n.ID})
+		}
+	} else if acks, waiting := f.acks.Load(n.ID); waiting {
+		select {
+		case acks.(chan string) <- n.From:
+		default: // the next nudge asks again
+		}
+	}
+}
+
+// publish ignores failure: a lost message costs the writer time, and nothing else.
+func (f *Feed) publish(ctx context.Context, channel string, n nudge) {
+	if payload, err := json.Marshal(n); err == nil {
+		f.Peers.Publish(ctx, channel, payload)
+	}
+}

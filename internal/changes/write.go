@@ -1,0 +1,86 @@
+package changes
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"time"
+
+	"example.com/marquee/models"
+)
+
+// nudgeEvery is how often a writer repeats a nudge that some node has not acknowledged.
+const nudgeEvery = 50 * time.Millisecond
+
+// Write runs do in a transaction, records the distinct refs that it returns as changed, and waits
+// until no node can serve them from before.
+func (f *Feed) Write(ctx context.Context, do func(*models.Tx) ([]Ref, error)) error {
+	var announced []models.Change
+	err := f.DB.Transaction(ctx, func(tx *models.Tx) error {
+		refs, err := do(tx)
+		if err == nil {
+			announced, err = Announce(tx, refs)
+		}
+		return err
+	})
+	if err == nil {
+		f.Settle(ctx, announced)
+	}
+	return err
+}
+
+// Announce records distinct refs as changed. It must be the last thing that its transaction does,
+// and [Feed.Settle] must follow the commit. [Feed.Write] does both.
+func Announce(tx *models.Tx, refs []Ref) ([]models.Change, error) {
+	if len(refs) == 0 {
+		return nil, nil
+	}
+	changes := make([]models.Change, len(refs))
+	for i, ref := range refs {
+		changes[i] = models.Change{Topic: ref.Topic, Key: ref.Key}
+	}
+	version, err := tx.Announce(changes)
+	for i := range changes {
+		changes[i].Version = version
+	}
+	return changes, err
+}
+
+// Settle returns once no node can answer without the committed changes. Given none, it waits for
+// every change committed so far, as a retried write must when it finds its work already done: the
+// first attempt may have died between its commit and its wait.
+//
+// It cannot fail. Whatever goes wrong, every lease from before the commit ends within [Lease].
+func (f *Feed) Settle(ctx context.Context, changes []models.Change) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Lease)
+	defer cancel()
+	n := nudge{From: f.id, ID: rand.Text(), At: f.Now().UnixMicro(), Changes: changes}
+	if !f.absorb(ctx, n) {
+		<-ctx.Done()
+		return
+	}
+	waiting, err := f.DB.LiveNodes(ctx)
+	waiting = slices.DeleteFunc(waiting, func(node string) bool { return node == f.id })
+	if err == nil && len(waiting) == 0 {
+		return
+	}
+	if err != nil || f.Peers == nil {
+		<-ctx.Done()
+		return
+	}
+
+	acks := make(chan string, len(waiting))
+	f.acks.Store(n.ID, acks)
+	defer f.acks.Delete(n.ID)
+	f.publish(ctx, nudgeChannel(f.Namespace()), n)
+	for again := time.Tick(nudgeEvery); len(waiting) > 0; {
+		select {
+		case acked := <-acks:
+			waiting = slices.DeleteFunc(waiting, func(node string) bool { return node == acked })
+		case <-again:
+			f.publish(ctx, nudgeChannel(f.Namespace()), n)
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // zones must load on machines that have no zone files
+)
+
+// A parser reads one value. Its errors finish a sentence that begins with the key.
+type parser[T any] func(value string) (T, error)
+
+func into[T any](field *T, parse parser[T]) func(string) error {
+	return func(value string) (err error) {
+		*field, err = parse(value)
+		return err
+	}
+}
+
+func anyText(value string) (string, error) { return value, nil }
+
+func matching(pattern, complaint string) parser[string] {
+	return func(value string) (string, error) {
+		if !regexp.MustCompile(pattern).MatchString(value) {
+			return "", errors.New(complaint)
+		}
+		return value, nil
+	}
+}
+
+func oneOf(choices ...string) parser[string] {
+	return func(value string) (string, error) {
+		if !slices.Contains(choices, value) {
+			return "", fmt.Errorf("must be %s", strings.Join(choices, " or "))
+		}
+		return value, nil
+	}
+}
+
+func integer(least, most int) parser[int] {
+	return func(value string) (int, error) {
+		n, err := strconv.Atoi(value)
+		if err != nil || n < least || n > most {
+			return 0, fmt.Errorf("must be a whole number from %d to %d", least, most)
+		}
+		return n, nil
+	}
+}
+
+func duration(least time.Duration) parser[time.Duration] {
+	return func(value string) (time.Duration, error) {
+		d, err := time.ParseDuration(value)
+		if err != nil || d < least {
+			return 0, fmt.Errorf("must be a duration with its unit, such as 250ms, 30s or 5m, and at least %v", least)
+		}
+		return d, nil
+	}
+}
+
+func listOf[T any](parse parser[T]) parser[[]T] {
+	return func(value string) ([]T, error) {
+		var list []T
+		for part := range strings.SplitSeq(value, ",") {
+			if part = strings.TrimSpace(part); part == "" {
+				continue
+			}
+			item, err := parse(part)
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, item)
+		}
+		return list, nil
+	}
+}
+
+func listenAddress(value string) (string, error) {
+	_, port, err := net.SplitHostPort(value)
+	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+		return "", errors.New("must be a host and a port, such as 127.0.0.1:8080")
+	}
+	return value, nil
+}
+
+func network(value string) (netip.Prefix, error) {
+	if addr, err := netip.ParseAddr(value); err == nil {
+		return addr.Prefix(addr.BitLen())
+	}
+	prefix, err := netip.ParsePrefix(value)
+	if err != nil {
+		return prefix, errors.New("must be addresses or CIDRs, such as 10.0.0.0/8")
+	}
+	return prefix, nil
+}
+
+func origin(value string) (string, error) {
+	return matching(`^https?://[^/*\s]+$`, "must be origins without a path, such as https://app.example.com")(
+		strings.ToLower(strings.TrimSuffix(value, "/")))
+}
+
+func zoneName(value string) (string, error) {
+	if _, err := time.LoadLocation(value); err != nil || value == "Local" {
+		return "", errors.New("must be an IANA zone name, such as Asia/Seoul")
+	}
+	return value, nil
+}
+
+func logLevel(value string) (slog.Level, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(value)) != nil {
+		return 0, errors.New("must be debug, info, warn or error")
+	}
+	return level, nil
+}

@@ -1,0 +1,26 @@
+package response
+
+// The limits of paging.
+const (
+	DefaultPerPage = 20
+	MaxPerPage     = 100
+	MaxPage        = 1_000_000
+)
+
+// A Page selects part of a list.
+type Page struct {
+	Number int `json:"page" doc:"The page, from 1."`
+	Size   int `json:"per_page"`
+}
+
+// Offset is the number of items before the page.
+func (p Page) Offset() int {
+	return (p.Number - 1) * p.Size
+}
+
+// A List is one page of items.
+type List[T any] struct {
+	Items []T `json:"items" nullable:"false"`
+	Total int `json:"total" doc:"The number of items on all pages."`
+	Page
+}

@@ -1,0 +1,146 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/redis/go-redis/v9"
+
+	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/events"
+	"example.com/marquee/models"
+)
+
+const (
+	// repeatSeconds is how long a viewer's further views of a notice are not counted.
+	repeatSeconds = int64(10 * time.Minute / time.Second)
+	// rememberedOnNode and rememberedInRedis bound the two memories of who has viewed what.
+	rememberedOnNode  = 1 << 20
+	rememberedInRedis = 500_000
+	// comparedPerBatch bounds the views of one batch that are compared with other nodes' views.
+	comparedPerBatch = 500
+)
+
+// A Counter gathers views. It is an [events.Kind].
+type Counter struct {
+	feed  *changes.Feed
+	peers redis.UniversalClient
+	seed  uint64
+
+	mu     sync.Mutex
+	recent *events.Recent
+	counts map[int64]int64 // only notices that exist are counted, which bounds it
+	sample []view
+}
+
+type view struct {
+	notice      int64
+	fingerprint uint64
+}
+
+// NewCounter returns a counter. peers is nil if there are no other nodes.
+func NewCounter(feed *changes.Feed, peers redis.UniversalClient, secret string) *Counter {
+	return &Counter{
+		feed: feed, peers: peers, seed: xxhash.Sum64String("views" + secret),
+		recent: events.NewRecent(rememberedOnNode, uint64(repeatSeconds)), counts: map[int64]int64{},
+	}
+}
+
+// Record counts a view, unless it is a repeat.
+func (c *Counter) Record(notice int64, viewer events.Visitor) {
+	fingerprint, now := viewer.Fingerprint(c.seed+uint64(notice)), c.feed.Now().Unix()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.recent.Add(fingerprint, now) {
+		return
+	}
+	c.counts[notice]++
+	if c.peers != nil && len(c.sample) < comparedPerBatch {
+		c.sample = append(c.sample, view{notice, fingerprint})
+	}
+}
+
+// Drain takes the views gathered, less those that another node has counted.
+func (c *Counter) Drain(ctx context.Context) any {
+	c.mu.Lock()
+	counts, sample := c.counts, c.sample
+	c.counts, c.sample = map[int64]int64{}, nil
+	c.mu.Unlock()
+
+	for _, position := range c.countedElsewhere(ctx, sample) {
+		notice := sample[position].notice
+		if counts[notice]--; counts[notice] == 0 {
+			delete(counts, notice)
+		}
+	}
+	if len(counts) == 0 {
+		return nil
+	}
+	return counts
+}
+
+// KEYS: who viewed in this period, and in the one before. ARGV: now, the repeat time, the most to
+// remember, then fingerprints. Returns the positions, from 0, of the repeats.
+var findRepeats = redis.NewScript(`
+local now, window = tonumber(ARGV[1]), tonumber(ARGV[2])
+local room = redis.call('HLEN', KEYS[1]) < tonumber(ARGV[3])
+local this = redis.call('HMGET', KEYS[1], unpack(ARGV, 4))
+local before = redis.call('HMGET', KEYS[2], unpack(ARGV, 4))
+local repeats, fresh = {}, {}
+for i = 1, #ARGV - 3 do
+	local seen = this[i] or before[i]
+	if seen and now - tonumber(seen) < window then
+		repeats[#repeats + 1] = i - 1
+	elseif room then
+		fresh[#fresh + 1] = ARGV[i + 3]
+		fresh[#fresh + 1] = ARGV[1]
+	end
+end
+if #fresh > 0 then
+	redis.call('HSET', KEYS[1], unpack(fresh))
+	redis.call('EXPIRE', KEYS[1], window)
+end
+return repeats`)
+
+// countedElsewhere returns the positions of the views that are repeats. If Redis fails, none are.
+func (c *Counter) countedElsewhere(ctx context.Context, sample []view) []int64 {
+	if len(sample) == 0 {
+		return nil
+	}
+	now := c.feed.Now().Unix()
+	key := func(period int64) string { return c.feed.Namespace() + "{viewers}:" + strconv.FormatInt(period, 10) }
+	args := []any{now, repeatSeconds, rememberedInRedis}
+	for _, v := range sample {
+		args = append(args, strconv.FormatUint(v.fingerprint, 36))
+	}
+	repeats, _ := findRepeats.Run(ctx, c.peers, []string{key(now / repeatSeconds), key(now/repeatSeconds - 1)}, args...).Int64Slice()
+	return repeats
+}
+
+// Apply adds drained counts to the totals in SQL.
+func (c *Counter) Apply(tx *models.Tx, drained []jsontext.Value, revision int64) error {
+	sums := map[int64]int64{}
+	for _, value := range drained {
+		var counts map[int64]int64
+		if err := json.Unmarshal(value, &counts); err != nil {
+			return err
+		}
+		for notice, count := range counts {
+			sums[notice] += count
+		}
+	}
+	rows := make([]models.Views, 0, len(sums))
+	for notice, sum := range sums {
+		rows = append(rows, models.Views{NoticeID: notice, Views: sum})
+	}
+	// In key order the upsert walks its index once.
+	slices.SortFunc(rows, func(a, b models.Views) int { return cmp.Compare(a.NoticeID, b.NoticeID) })
+	return tx.AddViews(rows, revision)
+}
