@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"example.com/marquee/internal/config"
+)
+
+// settingsByFlag names the setting that each flag overrides.
+var settingsByFlag = map[string]string{"addr": "http.addr", "data-dir": "data_dir"}
+
+// AddSettingsFlags adds the flags that every command takes.
+func AddSettingsFlags(root *cobra.Command) {
+	root.PersistentFlags().String("config", "", "the settings `file` (default ./"+config.DefaultFile+", if there is one)")
+	root.PersistentFlags().String("data-dir", "", "the `folder` of embedded mode's database, in place of data_dir")
+}
+
+// Settings reads a command's settings, and returns the log that they ask for.
+func Settings(cmd *cobra.Command) (config.Config, *slog.Logger, error) {
+	overrides := map[string]string{}
+	for name, key := range settingsByFlag {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed {
+			overrides[key] = flag.Value.String()
+		}
+	}
+	cfg, err := config.Load(cmd.Flag("config").Value.String(), overrides)
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: cfg.Log.Level}))
+	slog.SetDefault(log)
+	return cfg, log, err
+}

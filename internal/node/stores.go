@@ -1,0 +1,130 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+
+	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/config"
+	"example.com/marquee/internal/embedded"
+	"example.com/marquee/internal/redisconn"
+	"example.com/marquee/models"
+)
+
+// Stores is what every process needs, be it a node or a command that only writes.
+type Stores struct {
+	Config config.Config
+	Log    *slog.Logger
+	DB     *models.DB
+	// Peers is the Redis that processes share. In embedded mode there is none.
+	Peers redis.UniversalClient
+	Feed  *changes.Feed
+	// Zone is that of dates which name none.
+	Zone *time.Location
+
+	workers []func(context.Context) error
+	closers []io.Closer
+}
+
+// OpenStores connects and migrates for a command that writes, beside a running node or without one.
+func OpenStores(ctx context.Context, cfg config.Config, log *slog.Logger) (*Stores, error) {
+	s := &Stores{Config: cfg, Log: log}
+	if err := s.open(ctx, changes.Writer); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Stores) open(ctx context.Context, role changes.Role) (err error) {
+	if s.Config.Embedded() {
+		err = s.openEmbedded(ctx, role)
+	} else {
+		err = s.openShared(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.DB.Migrate(ctx); err != nil {
+		return err
+	}
+	zone, err := s.DB.Setting(ctx, "timezone", cmp.Or(s.Config.Timezone, config.MachineZone()))
+	if err != nil {
+		return err
+	}
+	if s.Zone, err = time.LoadLocation(cmp.Or(s.Config.Timezone, zone)); err != nil {
+		return err
+	}
+	s.Feed, err = changes.Open(ctx, changes.Options{
+		DB: s.DB, Peers: s.Peers, Prefix: s.Config.Redis.Prefix, Role: role, StaleIfError: s.Config.Cache.StaleIfError, Log: s.Log,
+	})
+	if err != nil {
+		return err
+	}
+	s.closers, s.workers = append(s.closers, s.Feed), append(s.workers, s.Feed.Run)
+	return nil
+}
+
+func (s *Stores) openEmbedded(ctx context.Context, role changes.Role) error {
+	path, err := embedded.DatabaseFile(s.Config.DataDir)
+	if err != nil {
+		return err
+	}
+	if role != changes.Writer {
+		claim, err := embedded.Claim(s.Config.DataDir)
+		if err != nil {
+			return err
+		}
+		s.closers = append(s.closers, claim)
+	}
+	if s.DB, err = models.OpenSQLite(ctx, path); err == nil {
+		s.closers = append(s.closers, s.DB)
+	}
+	return err
+}
+
+func (s *Stores) openShared(ctx context.Context) (err error) {
+	if s.Peers, err = redisconn.Open(s.Config.Redis.URL, s.Config.Redis.Timeout, s.Log); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.Peers)
+	// A Redis that is down may come back, but a wrong password will stay wrong.
+	if err := s.Peers.Ping(ctx).Err(); redis.IsAuthError(err) {
+		return fmt.Errorf("redis.url: %w", err)
+	} else if err != nil {
+		s.Log.Warn("Redis is not answering; starting without it", "error", err)
+	}
+	if s.DB, err = models.OpenPostgres(ctx, s.Config.Database.URL, s.Config.Database.MaxConnections); err == nil {
+		s.closers = append(s.closers, s.DB)
+	}
+	return err
+}
+
+// RunWhile does the background work for as long as do runs, and then lets it finish.
+func (s *Stores) RunWhile(do func() error) error {
+	ctx, stop := context.WithCancel(context.Background())
+	var group errgroup.Group
+	for _, worker := range s.workers {
+		group.Go(func() error { return worker(ctx) })
+	}
+	err := do()
+	stop()
+	return errors.Join(err, group.Wait())
+}
+
+// Close releases everything, the last opened first.
+func (s *Stores) Close() error {
+	var errs []error
+	for _, closer := range slices.Backward(s.closers) {
+		errs = append(errs, closer.Close())
+	}
+	return errors.Join(errs...)
+}

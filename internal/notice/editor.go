@@ -1,0 +1,167 @@
+package notice
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/response"
+	"example.com/marquee/internal/views"
+	"example.com/marquee/models"
+)
+
+var (
+	// ErrNotFound means that there is no such notice, or none that the caller may see.
+	ErrNotFound = errors.New("there is no such notice")
+	// ErrOldVersion means that somebody else has changed the notice since the caller read it.
+	ErrOldVersion = errors.New("the notice has changed since that version; read it again")
+	// ErrDeleted means that the notice must be restored first.
+	ErrDeleted = errors.New("the notice is deleted; restore it first")
+	// ErrExternalIDTaken means that another notice, possibly a deleted one, has that external_id.
+	ErrExternalIDTaken = errors.New("external_id belongs to another notice, which may be a deleted one")
+)
+
+// An Editor is the staff's access to notices. It reads from SQL, never from a cache.
+type Editor struct {
+	db     *models.DB
+	feed   *changes.Feed
+	totals *views.Totals
+}
+
+// NewEditor returns an editor.
+func NewEditor(db *models.DB, feed *changes.Feed, totals *views.Totals) *Editor {
+	return &Editor{db: db, feed: feed, totals: totals}
+}
+
+// Get returns a notice in any state.
+func (e *Editor) Get(ctx context.Context, id int64) (StaffNotice, error) {
+	n, err := e.db.Notice(ctx, id)
+	return e.result(ctx, n, err)
+}
+
+// List returns notices, the last created first.
+func (e *Editor) List(ctx context.Context, state models.State, category string, page response.Page) (response.List[StaffSummary], error) {
+	filter := models.NoticeFilter{State: state, Category: CategoryName(category), Now: e.feed.Now()}
+	rows, total, err := listPage(ctx, e.db, filter, models.ByNewestID, page)
+	list := response.List[StaffSummary]{Items: make([]StaffSummary, len(rows)), Total: total, Page: page}
+	for i, n := range rows {
+		list.Items[i] = StaffSummary{Summary{headingOf(n), Counted{e.totals.Of(n.ID)}}, standingOf(n, filter.Now)}
+	}
+	return list, err
+}
+
+// Create adds a notice.
+func (e *Editor) Create(ctx context.Context, edit Edit) (StaffNotice, error) {
+	n, err := newNotice(edit, e.feed.Now())
+	if err != nil {
+		return StaffNotice{}, err
+	}
+	err = e.feed.Write(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
+		err := tx.CreateNotice(&n)
+		return Changed(n.ID), err
+	})
+	return e.result(ctx, n, err)
+}
+
+// Seed adds the notices if there has never been one, and reports whether it did.
+func (e *Editor) Seed(ctx context.Context, edits []Edit) (bool, error) {
+	var ids []int64
+	err := e.feed.Write(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
+		if empty, err := tx.LockIfNoNotices(); !empty {
+			return nil, err
+		}
+		for _, edit := range edits {
+			n, err := newNotice(edit, e.feed.Now())
+			if err == nil {
+				err = tx.CreateNotice(&n)
+			}
+			if err != nil {
+				return nil, err
+			}
+			ids = append(ids, n.ID)
+		}
+		return Changed(ids...), nil
+	})
+	return len(ids) > 0, err
+}
+
+func newNotice(edit Edit, now time.Time) (models.Notice, error) {
+	n := models.Notice{Status: models.Published, Version: 1, CreatedAt: now, UpdatedAt: now}
+	err := edit.CheckNew()
+	edit.applyTo(&n, now)
+	return n, err
+}
+
+// Update edits a notice. If version is not nil, the notice must still be at it.
+func (e *Editor) Update(ctx context.Context, id int64, version *int64, edit Edit) (StaffNotice, error) {
+	if err := edit.Check(); err != nil {
+		return StaffNotice{}, err
+	}
+	return e.change(ctx, id, func(n *models.Notice, now time.Time) error {
+		if n.DeletedAt != nil {
+			return ErrDeleted
+		}
+		if version != nil && *version != n.Version {
+			return ErrOldVersion
+		}
+		edit.applyTo(n, now)
+		return nil
+	})
+}
+
+// Delete hides a notice from everyone but staff, who can restore it.
+func (e *Editor) Delete(ctx context.Context, id int64) error {
+	_, err := e.change(ctx, id, func(n *models.Notice, now time.Time) error {
+		if n.DeletedAt == nil {
+			n.DeletedAt = &now
+		}
+		return nil
+	})
+	return err
+}
+
+// Restore undoes [Editor.Delete].
+func (e *Editor) Restore(ctx context.Context, id int64) (StaffNotice, error) {
+	return e.change(ctx, id, func(n *models.Notice, _ time.Time) error {
+		n.DeletedAt = nil
+		return nil
+	})
+}
+
+// change lets alter work on a locked notice. One that it leaves as it was keeps its version.
+func (e *Editor) change(ctx context.Context, id int64, alter func(*models.Notice, time.Time) error) (StaffNotice, error) {
+	var n models.Notice
+	err := e.feed.Write(ctx, func(tx *models.Tx) (_ []changes.Ref, err error) {
+		if n, err = tx.LockNotice(id); err != nil {
+			return nil, err
+		}
+		before, now := n, e.feed.Now()
+		if err := alter(&n, now); err != nil {
+			return nil, err
+		}
+		if reflect.DeepEqual(headingOf(n), headingOf(before)) && n.Body == before.Body && n.DeletedAt == before.DeletedAt {
+			return nil, nil
+		}
+		n.Version, n.UpdatedAt = n.Version+1, now
+		return Changed(id), tx.UpdateNotice(&n)
+	})
+	return e.result(ctx, n, err)
+}
+
+func (e *Editor) result(ctx context.Context, n models.Notice, err error) (StaffNotice, error) {
+	switch {
+	case err == nil:
+		return StaffNotice{Notice{headingOf(n), contentOf(n), Counted{e.totals.Of(n.ID)}}, standingOf(n, e.feed.Now())}, nil
+	case errors.Is(err, models.ErrNotFound):
+		return StaffNotice{}, ErrNotFound
+	case errors.Is(err, models.ErrDuplicate):
+		err = ErrExternalIDTaken
+		fallthrough
+	case errors.Is(err, ErrOldVersion):
+		// The conflict may be with the caller's own first attempt, whose wait was cut short.
+		e.feed.Settle(ctx, nil)
+	}
+	return StaffNotice{}, err
+}

@@ -1,0 +1,9 @@
+// Package popular ranks what people search for, and publishes only what is safe to publish.
+//
+// A person counts once for a term in any window: SQL keeps each person's last search of it, and a
+// repeat moves them from the old five-minute bucket to the new one. Each window is a sorted set in
+// Redis, projected from those counts.
+//
+// A term is public only if one live notice holds all its words, it does not look like personal
+// data, and either five people searched for it or it is a run of words in a live title.
+package popular

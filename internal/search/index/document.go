@@ -1,0 +1,81 @@
+package index
+
+import (
+	"slices"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Document is a notice as search knows it.
+type Document struct {
+	ID         int64
+	ExternalID *string
+	Title      string
+	Text       string // the body, as plain text
+	Category   string
+	PublishAt  time.Time
+	ExpireAt   time.Time // zero for never
+	// Digest is the caller's, to tell whether the document is still what its source holds.
+	Digest uint64
+}
+
+// Analysed is a document and its terms.
+type Analysed struct {
+	*Document
+	terms       []term
+	frequencies []frequency
+	titleLength int
+	bodyLength  int
+}
+
+// An Analyser does the costly part of indexing, away from the index's lock. Each goroutine needs its own.
+type Analyser struct {
+	positions map[term]int32
+	result    Analysed
+}
+
+// Analyse finds a document's terms. The document must not change afterwards.
+func (a *Analyser) Analyse(d *Document) Analysed {
+	d.Text = compose(d.Text)
+	return a.analyse(d)
+}
+
+func (a *Analyser) analyse(d *Document) Analysed {
+	// Clearing takes as long as the map is large, so one that a long document has grown is dropped.
+	if a.positions == nil || len(a.positions) > 8192 {
+		a.positions = map[term]int32{}
+	}
+	clear(a.positions)
+	a.result = Analysed{Document: d, terms: a.result.terms[:0], frequencies: a.result.frequencies[:0]}
+
+	title := compose(d.Title)
+	for t := range tokens(title) {
+		a.count(t.term, onceInTitle)
+		a.result.titleLength++
+	}
+	for t := range initials(title) {
+		a.count(t.term, onceInTitle)
+	}
+	for t := range tokens(d.Text) {
+		a.count(t.term, onceInBody)
+		a.result.bodyLength++
+	}
+	result := a.result
+	result.terms, result.frequencies = slices.Clone(result.terms), slices.Clone(result.frequencies)
+	return result
+}
+
+func (a *Analyser) count(t term, once frequency) {
+	if at, seen := a.positions[t]; seen {
+		a.result.frequencies[at] = a.result.frequencies[at].plus(once)
+		return
+	}
+	a.positions[t] = int32(len(a.result.terms))
+	a.result.terms, a.result.frequencies = append(a.result.terms, t), append(a.result.frequencies, once)
+}
+
+// compose joins Hangul that arrived decomposed, as it does from macOS file names.
+func compose(text string) string {
+	return norm.NFC.String(text)
+}

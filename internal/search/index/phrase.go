@@ -1,0 +1,144 @@
+package index
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// mostVerified bounds the documents whose text is read to answer one question about a phrase. Past
+// it the answer is no, which is the safe one.
+const mostVerified = 100
+
+// A Phrase is the words of a search, without whatever else was typed.
+type Phrase struct {
+	// Spelling keeps the case and spacing of the words, and a hyphen or the like between two of them.
+	Spelling string
+	// Key is the same for every spacing, case and Unicode form of the words.
+	Key   string
+	words []string
+}
+
+// NewPhrase finds the words in text.
+func NewPhrase(text string) Phrase {
+	text = compose(text)
+	var p Phrase
+	var spelling strings.Builder
+	end := 0
+	for w := range words(text) {
+		if w.start() < end {
+			return Phrase{} // one character stood for several words, as ½ does
+		}
+		if gap := text[end:w.start()]; end > 0 && (gap == "" || connectors[gap]) {
+			spelling.WriteString(gap)
+		} else if end > 0 {
+			spelling.WriteByte(' ')
+		}
+		end = w.end()
+		spelling.WriteString(norm.NFKC.String(text[w.start():end]))
+		p.words = append(p.words, w.String())
+	}
+	p.Spelling, p.Key = spelling.String(), strings.Join(p.words, "")
+	return p
+}
+
+var connectors = setOf(`- · & / ' .`)
+
+// InTitle reports whether the phrase, spaced in any way, is an unbroken run of whole words in the
+// title of a live document.
+func (x *Index) InTitle(p Phrase, now time.Time) bool {
+	return slices.ContainsFunc(x.candidates(p, now, true), func(d *Document) bool {
+		return hasRun(wordsOf(d.Title), p.Key, func(rest string) bool { return rest == "" })
+	})
+}
+
+// InOneDocument reports whether one live document holds every word of the phrase.
+func (x *Index) InOneDocument(p Phrase, now time.Time) bool {
+	return slices.ContainsFunc(x.candidates(p, now, false), func(d *Document) bool {
+		held := append(append(wordsOf(d.Title), "."), wordsOf(d.Text)...)
+		return !slices.ContainsFunc(p.words, func(w string) bool { return !holds(held, w) })
+	})
+}
+
+func wordsOf(text string) []string {
+	var all []string
+	for w := range words(compose(text)) {
+		all = append(all, w.String())
+	}
+	return all
+}
+
+// holds reports whether a word is among those of a document. A Korean word may be part of a
+// compound, carry a particle, or be several words written together. What it may not do is begin or
+// end in the middle of a neighbour, since any two syllables meet across some space.
+func holds(held []string, word string) bool {
+	letters := []rune(word)
+	if scriptOf(letters[0]) != syllabic {
+		return slices.Contains(held, word)
+	}
+	return len(letters) > 1 && slices.ContainsFunc(held, func(h string) bool { return strings.Contains(h, word) }) ||
+		hasRun(held, word, func(rest string) bool { return rest == "" || particles[rest] })
+}
+
+// hasRun reports whether consecutive words spell key, followed by an ending that mayEnd accepts.
+func hasRun(held []string, key string, mayEnd func(rest string) bool) bool {
+	for first := range held {
+		left := key
+		for _, w := range held[first:] {
+			if rest, reached := strings.CutPrefix(w, left); reached && mayEnd(rest) {
+				return true
+			}
+			var goesOn bool
+			if left, goesOn = strings.CutPrefix(left, w); !goesOn {
+				break
+			}
+		}
+	}
+	return false
+}
+
+// candidates returns live documents that have the rarest terms of the phrase.
+func (x *Index) candidates(p Phrase, now time.Time, inTitle bool) []*Document {
+	terms := slices.DeleteFunc(parse(p.Spelling), func(q queryTerm) bool { return !q.essential })
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	x.lookUp(terms)
+	if len(terms) == 0 || terms[0].list == nil {
+		return nil
+	}
+	var slots []uint32
+	for slot, f := range terms[0].list.all() {
+		if (!inTitle || f.title() > 0) && x.facts[slot].liveAt(now.UnixMicro()) {
+			slots = append(slots, slot)
+		}
+	}
+	for _, q := range terms[1:] {
+		if len(slots) <= 2 {
+			break // reading so few is cheaper than another list
+		}
+		slots = intersect(slots, q.list)
+	}
+	documents := make([]*Document, min(len(slots), mostVerified))
+	for i := range documents {
+		documents[i] = x.documents[slots[i]]
+	}
+	return documents
+}
+
+func intersect(slots []uint32, list *postings) []uint32 {
+	kept := slots[:0]
+	for slot := range list.all() {
+		for len(slots) > 0 && slots[0] < slot {
+			slots = slots[1:]
+		}
+		if len(slots) == 0 {
+			break
+		}
+		if slots[0] == slot {
+			kept, slots = append(kept, slot), slots[1:]
+		}
+	}
+	return kept
+}

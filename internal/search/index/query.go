@@ -1,0 +1,62 @@
+package index
+
+import (
+	"slices"
+	"strings"
+)
+
+// A queryTerm is one thing that a query asks for.
+type queryTerm struct {
+	term term
+	// essential terms are what the person meant: they count toward the minimum match, and are
+	// highlighted. The rest, such as a particle or the pair across a space, only help to rank.
+	essential bool
+	typed     string
+	list      *postings
+}
+
+// parse returns the distinct terms of a query.
+func parse(text string) []queryTerm {
+	text = compose(text)
+	var terms, stops []queryTerm
+	for t := range tokens(text) {
+		q := queryTerm{term: t.term, essential: t.role == whole, typed: text[t.start:t.end]}
+		switch t.word.script {
+		case syllabic:
+			q.essential = q.essential && t.last < withoutParticle(t.word)
+		case alphabetic:
+			// In capitals, IT and WHO are names.
+			if stopWords[t.word.String()] && (len(q.typed) == 1 || q.typed != strings.ToUpper(q.typed)) {
+				stops = merge(stops, q)
+				continue
+			}
+		default:
+		}
+		terms = merge(terms, q)
+	}
+	if len(terms) == 0 {
+		return stops
+	}
+	return terms
+}
+
+func merge(terms []queryTerm, q queryTerm) []queryTerm {
+	at := slices.IndexFunc(terms, func(other queryTerm) bool { return other.term == q.term })
+	if at < 0 {
+		return append(terms, q)
+	}
+	terms[at].essential = terms[at].essential || q.essential
+	return terms
+}
+
+// minimumMatch is how many of a query's essential terms a document must have: half of a few, and
+// then less and less, since a long query is a description rather than a name.
+func minimumMatch(terms []queryTerm) uint16 {
+	var essential uint16
+	for _, q := range terms {
+		if q.essential {
+			essential++
+		}
+	}
+	return max(1, min((essential+1)/2, 2+essential/8))
+}

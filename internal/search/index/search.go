@@ -1,0 +1,193 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+	"time"
+)
+
+// BM25, with the title and the body scored apart and added.
+const (
+	k1          = 1.2
+	b           = 0.75
+	titleWeight = 1.0
+	// helperWeight scales the terms that are not essential.
+	helperWeight = 0.5
+)
+
+// A Query is a search among the documents that are live at Now.
+type Query struct {
+	Text     string
+	Category string // empty for all
+	Now      time.Time
+	Offset   int
+	Limit    int
+}
+
+// A Result is one page of matches, the best first.
+type Result struct {
+	Hits  []Hit
+	Total int
+	// Until is when a publication or an expiry changes the result, or zero if none will.
+	Until time.Time
+}
+
+// A Hit is a document and its text with the matches marked. Both are escaped HTML.
+type Hit struct {
+	*Document
+	TitleHTML   string
+	SnippetHTML string
+}
+
+// A tally is what a document has gathered from the terms so far.
+type tally struct {
+	score   float32
+	matched uint16
+}
+
+type match struct {
+	score float32
+	slot  uint32
+}
+
+// tallies holds slices that are all zero.
+var tallies = sync.Pool{New: func() any { return new([]tally) }}
+
+// Search runs a query.
+func (x *Index) Search(q Query) Result {
+	terms := parse(q.Text)
+	result := x.rank(q, terms)
+	for i := range result.Hits {
+		hit := &result.Hits[i]
+		hit.TitleHTML, hit.SnippetHTML = highlightTitle(hit.Title, terms), snippet(hit.Text, q.Text, terms)
+	}
+	return result
+}
+
+// rank finds the page's documents. It leaves terms sorted with the rarest first.
+func (x *Index) rank(q Query, terms []queryTerm) Result {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	category, known := x.categories[q.Category]
+	if q.Category == "" {
+		category = 0
+	} else if !known {
+		return Result{}
+	}
+
+	pooled := tallies.Get().(*[]tally)
+	defer tallies.Put(pooled)
+	if len(*pooled) < len(x.facts) {
+		*pooled = make([]tally, len(x.facts)+len(x.facts)/8)
+	}
+	scores := (*pooled)[:len(x.facts)]
+	defer clear(scores)
+	x.score(terms, scores)
+
+	var result Result
+	best := topMatches{limit: q.Offset + q.Limit, facts: x.facts}
+	now, until, needed := q.Now.UnixMicro(), int64(math.MaxInt64), minimumMatch(terms)
+	for slot, t := range scores {
+		if t.matched < needed {
+			continue
+		}
+		f := &x.facts[slot]
+		switch {
+		case category != 0 && f.category != category, f.until <= now:
+		case f.from > now:
+			until = min(until, f.from)
+		default:
+			until = min(until, f.until)
+			result.Total++
+			best.offer(match{t.score, uint32(slot)})
+		}
+	}
+	if until != math.MaxInt64 {
+		result.Until = time.UnixMicro(until)
+	}
+	best.settle()
+	for _, m := range best.matches[min(q.Offset, len(best.matches)):] {
+		result.Hits = append(result.Hits, Hit{Document: x.documents[m.slot]})
+	}
+	return result
+}
+
+// score adds every term's part to the tallies. It leaves terms sorted with the rarest first.
+func (c *contents) score(terms []queryTerm, scores []tally) {
+	c.lookUp(terms)
+	total := float32(len(c.slots))
+	const base = k1 * (1 - b)
+	perTitleToken, perBodyToken := k1*b*total/float32(max(1, c.titleLength)), k1*b*total/float32(max(1, c.bodyLength))
+	for _, q := range terms {
+		if q.list == nil {
+			continue
+		}
+		having := float32(q.list.documents)
+		weight, counts := float32(math.Log(float64(1+(total-having+0.5)/(having+0.5)))), uint16(1)
+		if !q.essential {
+			weight, counts = weight*helperWeight, 0
+		}
+		for slot, f := range q.list.all() {
+			t := &scores[slot]
+			if !q.essential && t.matched == 0 {
+				continue
+			}
+			lengths, inBody := &c.facts[slot], float32(f.body())
+			part := inBody / (inBody + base + perBodyToken*lengths.bodyLength)
+			if inTitle := float32(f.title()); inTitle > 0 {
+				part += titleWeight * inTitle / (inTitle + base + perTitleToken*lengths.titleLength)
+			}
+			t.score += weight * part
+			t.matched += counts
+		}
+	}
+}
+
+// lookUp finds the terms' postings, and sorts them: essential first, and of those the rarest.
+func (c *contents) lookUp(terms []queryTerm) {
+	for i := range terms {
+		terms[i].list = c.postingsOf(terms[i].term)
+	}
+	order := func(q queryTerm) (rank uint64) {
+		if q.list != nil {
+			rank = uint64(q.list.documents)
+		}
+		if !q.essential {
+			rank += 1 << 32
+		}
+		return rank
+	}
+	slices.SortStableFunc(terms, func(a, b queryTerm) int { return cmp.Compare(order(a), order(b)) })
+}
+
+// topMatches keeps the best of the matches offered. Of equal scores, the newer notice is better.
+type topMatches struct {
+	limit   int
+	facts   []facts
+	matches []match
+	floor   float32
+}
+
+func (t *topMatches) offer(m match) {
+	if m.score < t.floor {
+		return
+	}
+	if t.matches = append(t.matches, m); len(t.matches) > 2*t.limit {
+		t.settle()
+	}
+}
+
+func (t *topMatches) settle() {
+	slices.SortFunc(t.matches, func(a, b match) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		fa, fb := &t.facts[a.slot], &t.facts[b.slot]
+		return cmp.Or(cmp.Compare(fb.from, fa.from), cmp.Compare(fb.id, fa.id))
+	})
+	if len(t.matches) > t.limit {
+		t.matches, t.floor = t.matches[:t.limit], t.matches[t.limit].score
+	}
+}

@@ -1,0 +1,106 @@
+package index
+
+import (
+	"iter"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// A term is what the index looks up: up to three letters packed whole, or the hash of a stem.
+type term uint64
+
+func lettersTerm(a, b, c rune) term { return term(a)<<42 | term(b)<<21 | term(c) }
+func stemTerm(word string) term     { return term(xxhash.Sum64String(stem(word))) | 1<<63 }
+
+func (t term) isStem() bool { return t>>63 == 1 }
+
+// A role says what part of a word a token is.
+type role uint8
+
+const (
+	whole   role = iota // a word, or a pair of its syllables
+	opening             // the first syllable of a longer word
+	bridge              // the pair of syllables on either side of a space
+)
+
+// A token is one occurrence of a term.
+type token struct {
+	term       term
+	role       role
+	start, end int
+	// word is valid until the next token. In a pair of syllables, last is the place in it of the second.
+	word *word
+	last int
+}
+
+// tokens is the analysis that documents, queries and highlighting share.
+func tokens(text string) iter.Seq[token] {
+	return func(yield func(token) bool) {
+		var previous letter // the last syllable of the word before, if it had syllables
+		for w := range words(text) {
+			if !w.tokens(previous, yield) {
+				return
+			}
+			if previous = (letter{}); w.script == syllabic {
+				previous = w.letters[len(w.letters)-1]
+			}
+		}
+	}
+}
+
+func (w *word) tokens(previous letter, yield func(token) bool) bool {
+	if w.script == alphabetic {
+		return yield(token{term: stemTerm(w.String()), start: w.start(), end: w.end(), word: w})
+	}
+	run := func(role role, last int, a, b, c letter) bool {
+		return yield(token{lettersTerm(a.r, b.r, c.r), role, int(a.start), int(max(a.end, b.end, c.end)), w, last})
+	}
+	l := w.letters
+	if w.script == consonants {
+		return consonantRuns(l, func(a, b, c letter) bool { return run(whole, 0, a, b, c) })
+	}
+	if previous.r != 0 && w.spaced && !run(bridge, 0, previous, l[0], letter{}) {
+		return false
+	}
+	first := opening
+	if len(l) == 1 {
+		first = whole
+	}
+	if !run(first, 0, l[0], letter{}, letter{}) {
+		return false
+	}
+	for i := 1; i < len(l); i++ {
+		if !run(whole, i, l[i-1], l[i], letter{}) {
+			return false
+		}
+	}
+	return true
+}
+
+// consonantRuns yields every two and three consonants in a row. With only 19 of them, pairs alone
+// would match everything.
+func consonantRuns(l []letter, yield func(a, b, c letter) bool) bool {
+	for i := 1; i < len(l); i++ {
+		if !yield(l[i-1], l[i], letter{}) || i > 1 && !yield(l[i-2], l[i-1], l[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// initials yields the tokens of a title's initial consonants, whatever its spacing.
+func initials(title string) iter.Seq[token] {
+	return func(yield func(token) bool) {
+		var letters []letter
+		for w := range words(title) {
+			for _, l := range w.letters {
+				if isHangul(l.r) {
+					letters = append(letters, letter{initialOf(l.r), l.start, l.end})
+				}
+			}
+		}
+		consonantRuns(letters, func(a, b, c letter) bool {
+			return yield(token{term: lettersTerm(a.r, b.r, c.r), start: int(a.start), end: int(max(b.end, c.end))})
+		})
+	}
+}

@@ -1,0 +1,192 @@
+package search
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/notice"
+	"example.com/marquee/internal/periodic"
+	"example.com/marquee/internal/search/index"
+	"example.com/marquee/models"
+)
+
+const (
+	// stepSize is how many notices are read at once.
+	stepSize    = 200
+	stepTimeout = 10 * time.Second
+)
+
+// An Indexer is the one writer of a node's index.
+type Indexer struct {
+	Index *index.Index
+	db    *models.DB
+	feed  *changes.Feed
+	log   *slog.Logger
+	wake  chan struct{}
+	status
+
+	// What the feed has announced and the next step has yet to take up, under status.mu.
+	edited    map[int64]bool
+	sweepNext bool
+
+	// The sweep under way, which compares every notice with SQL in order of id.
+	swept   int64
+	unswept map[int64]bool // documents whose notice it has not met; nil between sweeps
+}
+
+// NewIndexer returns an indexer whose index is empty until it runs.
+func NewIndexer(db *models.DB, feed *changes.Feed, log *slog.Logger) *Indexer {
+	x := &Indexer{Index: index.New(), db: db, feed: feed, log: log, wake: make(chan struct{}, 1), edited: map[int64]bool{}}
+	x.stepped = make(chan struct{})
+	feed.Subscribe(x.hear)
+	x.hear(changes.Update{Reset: true})
+	return x
+}
+
+func (x *Indexer) hear(update changes.Update) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	concerned := update.Reset
+	if update.Reset {
+		x.sweepNext, x.sweepAwaited = true, true
+	}
+	for _, ref := range update.Refs {
+		switch ref.Topic {
+		case notice.Topic:
+			x.edited[ref.Key] = true
+		case notice.Reindex.Topic:
+			x.sweepNext, x.sweepAwaited = true, true
+		case notice.Bulk.Topic:
+			x.sweepNext = true
+		default:
+			continue
+		}
+		concerned = true
+	}
+	if concerned {
+		x.announced.Add(1)
+		periodic.Wake(x.wake)
+	}
+}
+
+// Run builds the index and keeps it current, until ctx ends.
+func (x *Indexer) Run(ctx context.Context) error {
+	return periodic.RunOrWake(ctx, x.log, "index notices", 250*time.Millisecond, x.wake, x.step)
+}
+
+// step indexes the edits that are waiting and one part of any sweep, so that a long sweep does not
+// hold edits up. One goroutine does both, so an older read never lands on top of a newer one.
+func (x *Indexer) step(ctx context.Context) error {
+	x.mu.Lock()
+	announced, edited, sweep := x.announced.Load(), slices.Sorted(maps.Keys(x.edited)), x.sweepNext
+	x.edited, x.sweepNext = map[int64]bool{}, false
+	x.mu.Unlock()
+	if announced == x.taken.Load() && x.unswept == nil {
+		return nil
+	}
+	if sweep {
+		x.startSweep()
+	}
+
+	err := x.indexEdits(ctx, edited)
+	if err == nil && x.unswept != nil {
+		err = x.sweepOn(ctx)
+	}
+
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if err != nil {
+		for _, id := range edited {
+			x.edited[id] = true
+		}
+	} else if x.unswept != nil {
+		periodic.Wake(x.wake)
+	}
+	x.finishStep(announced, x.unswept != nil || x.sweepNext, err)
+	return err
+}
+
+func (x *Indexer) indexEdits(ctx context.Context, ids []int64) error {
+	for part := range slices.Chunk(ids, stepSize) {
+		rows, err := withTimeout(ctx, func(ctx context.Context) ([]models.Notice, error) { return x.db.ReleasedNotices(ctx, part) })
+		if err != nil {
+			return err
+		}
+		x.put(rows)
+		for _, id := range part {
+			if !slices.ContainsFunc(rows, func(n models.Notice) bool { return n.ID == id }) {
+				x.Index.Remove(id)
+			}
+		}
+	}
+	return nil
+}
+
+func (x *Indexer) startSweep() {
+	x.sweeping.Store(true)
+	x.swept, x.unswept = 0, map[int64]bool{}
+	for _, id := range x.Index.IDs() {
+		x.unswept[id] = true
+	}
+}
+
+func (x *Indexer) sweepOn(ctx context.Context) error {
+	rows, err := withTimeout(ctx, func(ctx context.Context) ([]models.Notice, error) {
+		return x.db.ReleasedNoticesAfter(ctx, x.swept, stepSize)
+	})
+	if err != nil {
+		return err
+	}
+	x.put(rows)
+	if len(rows) == stepSize {
+		x.swept = rows[stepSize-1].ID
+		return nil
+	}
+	for id := range x.unswept {
+		x.Index.Remove(id)
+	}
+	x.unswept = nil
+	return nil
+}
+
+// put indexes those of the notices that differ from their documents, analysing on every processor.
+func (x *Indexer) put(rows []models.Notice) {
+	next := make(chan *models.Notice, len(rows))
+	for i := range rows {
+		delete(x.unswept, rows[i].ID)
+		next <- &rows[i]
+	}
+	close(next)
+
+	analysed := make(chan index.Analysed, len(rows))
+	go func() {
+		var workers sync.WaitGroup
+		for range min(runtime.GOMAXPROCS(0), len(rows)) {
+			workers.Go(func() {
+				var analyser index.Analyser
+				for n := range next {
+					if digest, held := digestOf(n), x.Index.Document(n.ID); held == nil || held.Digest != digest {
+						analysed <- analyser.Analyse(documentOf(n, digest))
+					}
+				}
+			})
+		}
+		workers.Wait()
+		close(analysed)
+	}()
+	for document := range analysed {
+		x.Index.Put(document)
+	}
+}
+
+func withTimeout(ctx context.Context, read func(context.Context) ([]models.Notice, error)) ([]models.Notice, error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	return read(ctx)
+}

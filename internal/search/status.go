@@ -1,0 +1,88 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/marquee/cache"
+)
+
+// patience is how long a search waits for the index, as it must at start-up.
+const patience = 20 * time.Second
+
+// status is how far the index has got, for the readers that depend on it.
+type status struct {
+	// announced counts the updates that concern the index, and taken those that it has taken in far
+	// enough to answer.
+	announced atomic.Int64
+	taken     atomic.Int64
+	// generation rises after every change to the index.
+	generation atomic.Int64
+	// sweeping means that some documents may be outdated.
+	sweeping atomic.Bool
+	built    atomic.Bool
+
+	mu           sync.Mutex
+	sweepAwaited bool          // readers wait for the end of this sweep
+	stepped      chan struct{} // closed and replaced after each step
+	failure      error         // of the last step
+}
+
+// finishStep publishes a step's outcome. The caller holds the lock.
+func (s *status) finishStep(announced int64, sweeping bool, err error) {
+	s.sweeping.Store(sweeping)
+	s.generation.Add(1)
+	s.sweepAwaited = s.sweepAwaited && sweeping
+	if s.failure = err; err == nil && !s.sweepAwaited {
+		s.taken.Store(announced)
+		s.built.Store(true)
+	}
+	close(s.stepped)
+	s.stepped = make(chan struct{})
+}
+
+// Built reports whether the index has held every notice at least once.
+func (s *status) Built() bool {
+	return s.built.Load()
+}
+
+// Version waits until the index has every write that has returned. It gives the version under which
+// to cache what is read from the index, which means nothing to another node.
+func (x *Indexer) Version(ctx context.Context) (cache.Version, error) {
+	version, err := x.feed.Version(ctx)
+	if err != nil {
+		return version, err
+	}
+	if needed := x.announced.Load(); x.taken.Load() < needed {
+		if err := x.await(ctx, needed); err != nil {
+			return version, fmt.Errorf("the search index is behind: %w", err)
+		}
+	}
+	version.N = x.generation.Load()
+	return version, nil
+}
+
+func (s *status) await(ctx context.Context, needed int64) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	// A failure from before this call proves nothing, as SQL may be back.
+	for first := true; ; first = false {
+		s.mu.Lock()
+		stepped, taken, failure := s.stepped, s.taken.Load(), s.failure
+		s.mu.Unlock()
+		if taken >= needed {
+			return nil
+		}
+		if failure != nil && !first {
+			return failure
+		}
+		select {
+		case <-stepped:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
