@@ -1,0 +1,142 @@
+package handlers
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+
+	"example.com/marquee/internal/input"
+	"example.com/marquee/internal/response"
+)
+
+const (
+	// maxJSON is the largest request body, unless a route says otherwise.
+	maxJSON = 2 << 20
+	// requestTimeout bounds the work of a request that is not a cached read.
+	requestTimeout = 30 * time.Second
+)
+
+func init() {
+	huma.ValidateStrictCasing = true
+	huma.NewError = newHumaError
+}
+
+// A route is an operation and who may call it.
+type route struct {
+	method, path string
+	id, summary  string
+	description  string
+	tag          string
+	access       access
+	status       int   // 200 unless set, or 204 without a body
+	errors       []int // beside those that every route can give
+	maxBody      int64
+
+	// plain, if set, serves the route instead of huma.
+	plain gin.HandlerFunc
+}
+
+// adapter mounts huma's operations on Gin, behind the checks that all of them need.
+type adapter struct {
+	*gin.Engine
+	server *server
+}
+
+func (s *server) newAPI(router *gin.Engine, version string) huma.API {
+	config := huma.DefaultConfig("Marquee", version)
+	config.Info.Description = "Notices, search and what is popular, through a cache that is never stale."
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer"}}
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[input.Optional[string]](), reflect.TypeFor[string]())
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[input.Optional[time.Time]](), reflect.TypeFor[time.Time]())
+	format := huma.Format{Unmarshal: func(data []byte, v any) error { return json.Unmarshal(data, v) }, Marshal: writeJSON}
+	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	return huma.NewAPI(config, adapter{router, s})
+}
+
+func writeJSON(w io.Writer, value any) error {
+	data, err := response.Marshal(value)
+	if err == nil {
+		_, err = w.Write(data)
+	}
+	return err
+}
+
+func (a adapter) Handle(op *huma.Operation, handle func(huma.Context)) {
+	r := op.Metadata["route"].(route)
+	serve := r.plain
+	if serve == nil {
+		serve = func(c *gin.Context) {
+			ctx, cancel := context.WithTimeout(c.Request.Context(), requestTimeout)
+			defer cancel()
+			c.Request = c.Request.WithContext(ctx)
+			c.Header("Cache-Control", "private, no-store")
+			c.Header("X-Content-Type-Options", "nosniff")
+			if op.RequestBody == nil || a.server.readJSON(c, op.MaxBodyBytes) {
+				handle(humagin.NewContext(op, c))
+			}
+		}
+	}
+	guarded := func(c *gin.Context) {
+		if a.server.admit(c, r.access) {
+			serve(c)
+		}
+	}
+	path := strings.NewReplacer("{", ":", "}", "").Replace(op.Path)
+	if op.Method == http.MethodGet {
+		get(a.Engine, path, guarded)
+	} else {
+		a.Engine.Handle(op.Method, path, guarded)
+	}
+}
+
+// withBody is a response, for huma, that is only a body.
+type withBody[T any] struct {
+	Body T
+}
+
+func answer[T any](body T, err error) (*withBody[T], error) {
+	return &withBody[T]{body}, err
+}
+
+// register adds a route that huma parses and validates.
+func register[In, Out any](s *server, api huma.API, r route, handle func(context.Context, *In) (*Out, error)) {
+	op := huma.Operation{
+		Method: r.method, Path: apiPrefix + r.path, OperationID: r.id, Summary: r.summary, Description: r.description,
+		Tags: []string{r.tag}, DefaultStatus: r.status, MaxBodyBytes: max(r.maxBody, maxJSON),
+		Errors:   append(r.errors, http.StatusUnauthorized, http.StatusServiceUnavailable),
+		Metadata: map[string]any{"route": r},
+	}
+	if r.access != anyone {
+		op.Security = []map[string][]string{{"bearer": {}}}
+	}
+	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, s.problemOf(ctx, err)
+		}
+		return out, nil
+	})
+}
+
+// cachedRead is how a cached public read appears in the OpenAPI document.
+type cachedRead[T any] struct {
+	ETag        string `header:"ETag" doc:"Send it back in If-None-Match for a 304."`
+	CacheStatus string `header:"Cache-Status" doc:"RFC 9211. Its detail is memory, redis, sql or stale."`
+	Body        T
+}
+
+// registerCached adds a GET that a plain Gin handler serves. In and Body only describe it.
+func registerCached[In, Body any](s *server, api huma.API, r route, handle gin.HandlerFunc) {
+	r.method, r.plain = http.MethodGet, handle
+	register[In, cachedRead[Body]](s, api, r, nil)
+	api.OpenAPI().Paths[apiPrefix+r.path].Get.Responses["304"] = &huma.Response{Description: "Not Modified"}
+}

@@ -1,0 +1,50 @@
+package handlers
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"example.com/marquee/internal/input"
+)
+
+// readJSON reports whether the request's body is sound JSON within the limit, and leaves it to be
+// read again. If not, it has answered.
+func (s *server) readJSON(c *gin.Context, limit int64) bool {
+	data, err := readBody(c, limit)
+	if err == nil {
+		err = input.CheckJSON(data)
+		if _, named := errors.AsType[*input.Error](err); err != nil && !named {
+			err = newProblem(http.StatusBadRequest, "malformed_json", err.Error())
+		}
+	}
+	if err != nil {
+		s.fail(c, err)
+		return false
+	}
+	c.Request.Body = io.NopCloser(bytes.NewReader(data))
+	// JSON is all that is taken, so `curl -d` works without naming it.
+	c.Request.Header.Set("Content-Type", "application/json")
+	return true
+}
+
+func readBody(c *gin.Context, limit int64) ([]byte, error) {
+	tooLarge := newProblem(http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request body is larger than the limit of %d MB", limit>>20))
+	if c.Request.ContentLength > limit {
+		return nil, tooLarge
+	}
+	control := http.NewResponseController(c.Writer)
+	_ = control.SetReadDeadline(time.Now().Add(requestTimeout)) // only a test's recorder has no deadlines
+	data, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge
+	} else if err != nil {
+		return nil, newProblem(http.StatusBadRequest, "unreadable_body", "the request body did not arrive whole")
+	}
+	return data, nil
+}

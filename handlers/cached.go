@@ -1,0 +1,87 @@
+package handlers
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"example.com/marquee/cache"
+	"example.com/marquee/internal/response"
+)
+
+// Header values that every hit shares. Assigning them allocates nothing.
+var (
+	jsonType   = []string{"application/json"}
+	revalidate = []string{"no-cache"}
+	noSniffing = []string{"nosniff"}
+	gzipped    = []string{"gzip"}
+
+	cacheStatus = [...][]string{
+		cache.Memory: {"marquee; hit; detail=memory"},
+		cache.Redis:  {"marquee; hit; detail=redis"},
+		cache.Loaded: {"marquee; fwd=miss; detail=sql"},
+		cache.Stale:  {"marquee; hit; detail=stale"},
+	}
+)
+
+// sendCached answers a public read, or its failure.
+func (s *server) sendCached(c *gin.Context, body *response.Body, source cache.Source, err error) {
+	h := c.Writer.Header()
+	if err != nil {
+		p := s.problemOf(c.Request.Context(), err)
+		if p.Status == http.StatusNotFound {
+			h["Cache-Status"] = cacheStatus[source]
+		}
+		s.fail(c, p)
+		return
+	}
+	h["Cache-Status"], h["Cache-Control"], h["Etag"], h["Vary"] = cacheStatus[source], revalidate, body.ETag, s.vary
+	if hasETag(c.Request.Header["If-None-Match"], body.ETag[0]) {
+		c.Status(http.StatusNotModified)
+		return
+	}
+	encoding := body.Plain
+	if acceptsGzip(c.Request.Header["Accept-Encoding"]) {
+		encoding, h["Content-Encoding"] = body.Gzip(), gzipped
+	}
+	h["Content-Type"], h["Content-Length"], h["X-Content-Type-Options"] = jsonType, encoding.Length, noSniffing
+	if c.Request.Method != http.MethodHead {
+		writeAtOnce(c, encoding.Bytes)
+	}
+}
+
+// hasETag is the weak comparison of RFC 9110, section 13.1.2.
+func hasETag(headers []string, etag string) bool {
+	for _, list := range headers {
+		for candidate := range strings.SplitSeq(list, ",") {
+			if candidate = strings.TrimSpace(candidate); candidate == "*" || strings.TrimPrefix(candidate, "W/") == etag[len("W/"):] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// acceptsGzip follows RFC 9110, section 12.5.3: a weight of zero refuses, and * covers what is not named.
+func acceptsGzip(headers []string) bool {
+	byWildcard := false
+	for _, list := range headers {
+		for item := range strings.SplitSeq(list, ",") {
+			coding, weight, weighted := strings.Cut(item, ";")
+			accepted := true
+			if weighted {
+				_, number, _ := strings.Cut(weight, "=")
+				q, _ := strconv.ParseFloat(strings.TrimSpace(number), 64)
+				accepted = q > 0
+			}
+			if coding = strings.TrimSpace(coding); strings.EqualFold(coding, "gzip") {
+				return accepted
+			} else if coding == "*" {
+				byWildcard = accepted
+			}
+		}
+	}
+	return byWildcard
+}

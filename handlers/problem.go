@@ -1,0 +1,133 @@
+package handlers
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
+
+	"example.com/marquee/internal/input"
+	"example.com/marquee/internal/notice"
+)
+
+// Problem is an error as RFC 9457 has it. It is exported for its name in the OpenAPI document.
+type Problem struct {
+	Title  string       `json:"title"`
+	Status int          `json:"status"`
+	Code   string       `json:"code" doc:"Stable, for programs to test."`
+	Detail string       `json:"detail" doc:"For people to read."`
+	Errors []FieldError `json:"errors,omitempty" nullable:"false" doc:"The fields at fault, in a 422."`
+}
+
+// A FieldError names a field and what is wrong with it.
+type FieldError struct {
+	Field   string `json:"field"`
+	Message string `json:"message"`
+}
+
+func newProblem(status int, code, detail string) *Problem {
+	return &Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
+}
+
+func invalidInput(fields ...FieldError) *Problem {
+	messages := make([]string, len(fields))
+	for i, field := range fields {
+		messages[i] = field.Message
+	}
+	p := newProblem(http.StatusUnprocessableEntity, "invalid_input", strings.Join(messages, "; "))
+	p.Errors = fields
+	return p
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus gives huma the status.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType gives huma the media type.
+func (*Problem) ContentType(string) string { return "application/problem+json" }
+
+// GetHeaders returns the headers that the status calls for.
+func (p *Problem) GetHeaders() http.Header {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		return http.Header{"Www-Authenticate": {"Bearer"}}
+	case http.StatusServiceUnavailable:
+		return http.Header{"Retry-After": {"1"}}
+	}
+	return nil
+}
+
+// refusals are the errors whose own words are meant for the caller.
+var refusals = []struct {
+	err    error
+	status int
+	code   string
+}{
+	{notice.ErrNotFound, http.StatusNotFound, "not_found"},
+	{notice.ErrOldVersion, http.StatusConflict, "version_conflict"},
+	{notice.ErrDeleted, http.StatusConflict, "notice_deleted"},
+	{notice.ErrExternalIDTaken, http.StatusConflict, "external_id_taken"},
+}
+
+// problemOf decides what the caller is told. Any error it does not know is logged, and not shown.
+func (s *server) problemOf(ctx context.Context, err error) *Problem {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p
+	}
+	if invalid, ok := errors.AsType[*input.Error](err); ok {
+		return invalidInput(FieldError{invalid.Field, invalid.Error()})
+	}
+	for _, r := range refusals {
+		if errors.Is(err, r.err) {
+			return newProblem(r.status, r.code, r.err.Error())
+		}
+	}
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		s.failureLog.Do(func() { s.Log.Error("a request could not be served", "error", err) })
+	}
+	return newProblem(http.StatusServiceUnavailable, "unavailable", "this cannot be answered just now; try again shortly")
+}
+
+// fail answers with the error.
+func (s *server) fail(c *gin.Context, err error) {
+	p := s.problemOf(c.Request.Context(), err)
+	for name, values := range p.GetHeaders() {
+		c.Writer.Header()[name] = values
+	}
+	c.Header("Content-Type", p.ContentType(""))
+	c.Header("Cache-Control", "no-store")
+	c.Header("X-Content-Type-Options", "nosniff")
+	c.Status(p.Status)
+	c.Abort()
+	_ = writeJSON(c.Writer, p) // the client has gone
+}
+
+var missingProperty = regexp.MustCompile(`^expected required property (\S+) to be present$`)
+
+// newHumaError replaces huma's errors, which repeat the values they reject and expose internal ones.
+func newHumaError(status int, message string, errs ...error) huma.StatusError {
+	var fields []FieldError
+	for _, err := range errs {
+		detail, ok := errors.AsType[*huma.ErrorDetail](err)
+		if !ok {
+			continue
+		}
+		_, field, _ := strings.Cut(detail.Location, ".")
+		if m := missingProperty.FindStringSubmatch(detail.Message); m != nil {
+			fields = append(fields, FieldError{m[1], m[1] + " is required"})
+		} else if field != "" {
+			fields = append(fields, FieldError{field, field + ": " + detail.Message})
+		} else {
+			fields = append(fields, FieldError{"", "the request body must be a JSON object of the documented fields"})
+		}
+	}
+	if len(fields) > 0 {
+		return invalidInput(fields[:min(len(fields), 20)]...)
+	}
+	return newProblem(status, strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"), message)
+}

@@ -1,0 +1,58 @@
+package handlers
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"golang.org/x/time/rate"
+
+	"example.com/marquee/internal/node"
+)
+
+const apiPrefix = "/api/v1"
+
+func init() {
+	gin.SetMode(gin.ReleaseMode)
+}
+
+// server holds what the handlers share.
+type server struct {
+	*node.Node
+	// vary is the Vary header of public reads.
+	vary []string
+	// An outage fails every request for one reason, which is worth one line a second.
+	failureLog rate.Sometimes
+}
+
+// New returns the handler of every route. version is the program's, for the OpenAPI document.
+func New(n *node.Node, version string) (*gin.Engine, error) {
+	s := &server{Node: n, vary: []string{"Accept-Encoding"}, failureLog: rate.Sometimes{Interval: time.Second}}
+	router := gin.New()
+	if err := s.trustProxies(router); err != nil {
+		return nil, err
+	}
+	router.Use(s.observe)
+	s.allowOrigins(router)
+
+	router.HandleMethodNotAllowed = true
+	router.NoMethod(func(c *gin.Context) {
+		s.fail(c, newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "this route does not take that method"))
+	})
+	router.NoRoute(func(c *gin.Context) {
+		s.fail(c, newProblem(http.StatusNotFound, "not_found", "there is no such route; /docs lists them"))
+	})
+
+	api := s.newAPI(router, version)
+	s.noticeRoutes(api)
+	s.searchRoutes(api)
+	s.adminNoticeRoutes(api)
+	s.adminCacheRoutes(api)
+	s.healthRoutes(router)
+	return router, docsRoutes(router, api)
+}
+
+// get routes GET, and HEAD with it.
+func get(router gin.IRoutes, path string, handlers ...gin.HandlerFunc) {
+	router.Match([]string{http.MethodGet, http.MethodHead}, path, handlers...)
+}

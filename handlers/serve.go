@@ -1,0 +1,38 @@
+package handlers
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+)
+
+// drainFor is how long requests in flight have to finish when the server stops.
+const drainFor = 10 * time.Second
+
+// Serve answers on the listener until ctx ends and the requests in flight are done.
+func Serve(ctx context.Context, listener *net.TCPListener, handler http.Handler, log *slog.Logger) error {
+	server := &http.Server{
+		Handler:           handler,
+		ConnContext:       withConn,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		WriteTimeout:      2 * requestTimeout,
+		IdleTimeout:       2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(gatheringListener{listener}) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainFor)
+	defer cancel()
+	if server.Shutdown(drain) != nil {
+		log.Warn("closing connections whose requests did not finish in time")
+	}
+	return server.Close()
+}

@@ -1,0 +1,75 @@
+// Marquee is a caching and ranking backend for an app's front page.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"example.com/marquee/handlers"
+	"example.com/marquee/internal/cli"
+	"example.com/marquee/internal/demo"
+	"example.com/marquee/internal/node"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := serveCommand("marquee", "A caching and ranking backend for an app's front page")
+	root.Version, root.SilenceErrors = cli.Version(), true
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { cmd.SilenceUsage = true }
+	cli.AddSettingsFlags(root)
+	root.AddCommand(serveCommand("serve", "Migrate the database and serve (the default)"), cli.ImportCommand(), cli.VersionCommand())
+
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "marquee:", err)
+		os.Exit(1)
+	}
+}
+
+func serveCommand(use, short string) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	withDemo := cmd.Flags().Bool("demo", false, "fill an empty store with sample notices")
+	cmd.Flags().String("addr", "", "the address to listen on, in place of http.addr")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return serve(cmd, *withDemo) }
+	return cmd
+}
+
+func serve(cmd *cobra.Command, withDemo bool) (err error) {
+	ctx := cmd.Context()
+	cfg, log, err := cli.Settings(cmd)
+	if err != nil {
+		return err
+	}
+	cli.TuneCollector()
+	n, err := node.Open(ctx, cfg, log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, n.Close()) }()
+
+	router, err := handlers.New(n, cli.Version())
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cfg.HTTP.Addr)
+	if err != nil {
+		return fmt.Errorf("http.addr: %w", err)
+	}
+	return n.RunWhile(func() error {
+		if withDemo {
+			if err := demo.Fill(ctx, n); err != nil {
+				return err
+			}
+		}
+		cli.Greet(n, listener.Addr())
+		return handlers.Serve(ctx, listener.(*net.TCPListener), router, log)
+	})
+}
