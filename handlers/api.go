@@ -11,7 +11,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
-	"github.com/go-json-experiment/json"
 
 	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/response"
@@ -57,7 +56,7 @@ func (s *server) newAPI(router *gin.Engine, version string) huma.API {
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer"}}
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[input.Optional[string]](), reflect.TypeFor[string]())
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[input.Optional[time.Time]](), reflect.TypeFor[time.Time]())
-	format := huma.Format{Unmarshal: func(data []byte, v any) error { return json.Unmarshal(data, v) }, Marshal: writeJSON}
+	format := huma.Format{Unmarshal: decodeJSON, Marshal: writeJSON}
 	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
 	return huma.NewAPI(config, adapter{router, s})
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/marquee/internal/input"
 )
@@ -32,6 +34,27 @@ func (s *server) readJSON(c *gin.Context, limit int64) bool {
 	c.Request.Header.Set("Content-Type", "application/json")
 	return true
 }
+
+// nullEmpties makes null in a field of text mean empty. It would otherwise look like a field that
+// was left out, and a PATCH would succeed without changing it.
+var nullEmpties = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, text **string) error {
+	if decoder.PeekKind() != 'n' {
+		return errors.ErrUnsupported
+	}
+	*text = new("")
+	return decoder.SkipValue()
+}))
+
+// decodeJSON fills in a request's body for huma, which passes on only the words of an error.
+func decodeJSON(data []byte, into any) error {
+	err := json.Unmarshal(data, into, nullEmpties)
+	if unfit, ok := errors.AsType[*json.SemanticError](err); ok {
+		return errors.New(unfitValue + unfit.JSONPointer.LastToken())
+	}
+	return err
+}
+
+const unfitValue = "unfit value of "
 
 func readBody(c *gin.Context, limit int64) ([]byte, error) {
 	tooLarge := newProblem(http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request body is larger than the limit of %d MB", limit>>20))

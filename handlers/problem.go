@@ -120,6 +120,8 @@ func newHumaError(status int, message string, errs ...error) huma.StatusError {
 		_, field, _ := strings.Cut(detail.Location, ".")
 		if m := missingProperty.FindStringSubmatch(detail.Message); m != nil {
 			fields = append(fields, FieldError{m[1], m[1] + " is required"})
+		} else if name, unfit := strings.CutPrefix(detail.Message, unfitValue); unfit {
+			fields = append(fields, FieldError{name, name + " is out of range or of the wrong type"})
 		} else if field != "" {
 			fields = append(fields, FieldError{field, field + ": " + detail.Message})
 		} else {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"log/slog"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,7 @@ func Settings(cmd *cobra.Command) (config.Config, *slog.Logger, error) {
 			overrides[key] = flag.Value.String()
 		}
 	}
-	cfg, err := config.Load(cmd.Flag("config").Value.String(), overrides)
+	cfg, err := config.Load(cmd.Flag("config").Value.String(), os.Getenv, overrides)
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: cfg.Log.Level}))
 	slog.SetDefault(log)
 	return cfg, log, err

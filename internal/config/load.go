@@ -17,7 +17,7 @@ import (
 const DefaultFile = "config.yaml"
 
 // Load reads the settings. path may be empty, and flags maps keys to the values given for them.
-func Load(path string, flags map[string]string) (Config, error) {
+func Load(path string, getenv func(string) string, flags map[string]string) (Config, error) {
 	if _, err := os.Stat(DefaultFile); path == "" && err == nil {
 		path = DefaultFile
 	}
@@ -33,9 +33,8 @@ func Load(path string, flags map[string]string) (Config, error) {
 		if v, ok := inFile[s.key]; ok {
 			value, origin = v, path
 		}
-		variable := "MARQUEE_" + strings.ToUpper(strings.ReplaceAll(s.key, ".", "_"))
-		if v := os.Getenv(variable); v != "" {
-			value, origin = v, variable
+		if v := getenv(Variable(s.key)); v != "" {
+			value, origin = v, Variable(s.key)
 		}
 		if v, ok := flags[s.key]; ok {
 			value, origin = v, "the command line"
@@ -50,8 +49,13 @@ func Load(path string, flags map[string]string) (Config, error) {
 	return c, c.check()
 }
 
+// Variable returns the name of a setting in the environment.
+func Variable(key string) string {
+	return "MARQUEE_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
+}
+
 // quoted finds the pieces of a file that the YAML parser repeats in its messages.
-var quoted = regexp.MustCompile("`[^`]*`|'[^']{8,}'")
+var quoted = regexp.MustCompile("`[^`]*`|'[^']{2,}'")
 
 // readFile returns the file's values as they would be typed in the environment.
 func readFile(path string, settings []setting) (map[string]string, error) {

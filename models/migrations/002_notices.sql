@@ -16,13 +16,13 @@ CREATE TABLE marquee_notices (
     CHECK (status = 'draft' OR publish_at IS NOT NULL)
 );
 
--- Lists and their totals are answered from these two alone.
-CREATE INDEX marquee_notices_latest ON marquee_notices (pinned, publish_at, id, expire_at)
+-- Lists and their totals are answered from these two alone. SQLite needs deleted_at in them for that.
+CREATE INDEX marquee_notices_latest ON marquee_notices (pinned, publish_at, id, expire_at, deleted_at)
     WHERE status = 'published' AND deleted_at IS NULL;
-CREATE INDEX marquee_notices_category ON marquee_notices (category, pinned, publish_at, id, expire_at)
+CREATE INDEX marquee_notices_category ON marquee_notices (category, pinned, publish_at, id, expire_at, deleted_at)
     WHERE status = 'published' AND deleted_at IS NULL;
 -- These find the next scheduled change.
-CREATE INDEX marquee_notices_publish_at ON marquee_notices (publish_at)
+CREATE INDEX marquee_notices_publish_at ON marquee_notices (publish_at, id, expire_at, pinned, deleted_at)
     WHERE status = 'published' AND deleted_at IS NULL;
 CREATE INDEX marquee_notices_expire_at ON marquee_notices (expire_at) WHERE expire_at IS NOT NULL;
 -- An import matches rows that have no external_id by their text.

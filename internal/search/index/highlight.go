@@ -17,10 +17,10 @@ const (
 
 type span struct{ start, end int }
 
-func isEssential(terms []queryTerm, t term) bool {
+func isLiteral(terms []queryTerm, t term) bool {
 	for i := range terms {
 		if terms[i].term == t {
-			return terms[i].essential
+			return terms[i].literal
 		}
 	}
 	return false
@@ -30,7 +30,7 @@ func matchesIn(text string, terms []queryTerm) []span {
 	var spans []span
 	for t := range tokens(text) {
 		// A pair across a space counts when it was typed as a word: 서버점검 marks all of 서버 점검.
-		if isEssential(terms, t.term) {
+		if isLiteral(terms, t.term) {
 			spans = append(spans, span{t.start, t.end})
 		}
 	}
@@ -42,7 +42,7 @@ func highlightTitle(title string, terms []queryTerm) string {
 	spans := matchesIn(title, terms)
 	if len(spans) == 0 {
 		for t := range initials(title) {
-			if isEssential(terms, t.term) {
+			if isLiteral(terms, t.term) {
 				spans = append(spans, span{t.start, t.end})
 			}
 		}
@@ -89,7 +89,7 @@ func bestMatch(text, query string, terms []queryTerm) int {
 	}
 	if alphabetic {
 		for t := range tokens(text[:min(len(text), searchedForForms)]) {
-			if isEssential(terms, t.term) {
+			if isLiteral(terms, t.term) {
 				return t.start
 			}
 		}

@@ -8,8 +8,10 @@ import (
 // A queryTerm is one thing that a query asks for.
 type queryTerm struct {
 	term term
-	// essential terms are what the person meant: they count toward the minimum match, and are
-	// highlighted. The rest, such as a particle or the pair across a space, only help to rank.
+	// literal terms were typed as they stand, and are highlighted. The rest, such as the pair of
+	// syllables across a space, only help to rank.
+	literal bool
+	// essential terms count toward the minimum match. They are the literal ones, less what may be a particle.
 	essential bool
 	typed     string
 	list      *postings
@@ -20,7 +22,7 @@ func parse(text string) []queryTerm {
 	text = compose(text)
 	var terms, stops []queryTerm
 	for t := range tokens(text) {
-		q := queryTerm{term: t.term, essential: t.role == whole, typed: text[t.start:t.end]}
+		q := queryTerm{term: t.term, literal: t.role == whole, essential: t.role == whole, typed: text[t.start:t.end]}
 		switch t.word.script {
 		case syllabic:
 			q.essential = q.essential && t.last < withoutParticle(t.word)
@@ -30,7 +32,6 @@ func parse(text string) []queryTerm {
 				stops = merge(stops, q)
 				continue
 			}
-		default:
 		}
 		terms = merge(terms, q)
 	}
@@ -45,7 +46,7 @@ func merge(terms []queryTerm, q queryTerm) []queryTerm {
 	if at < 0 {
 		return append(terms, q)
 	}
-	terms[at].essential = terms[at].essential || q.essential
+	terms[at].literal, terms[at].essential = terms[at].literal || q.literal, terms[at].essential || q.essential
 	return terms
 }
 

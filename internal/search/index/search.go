@@ -13,7 +13,7 @@ const (
 	k1          = 1.2
 	b           = 0.75
 	titleWeight = 1.0
-	// helperWeight scales the terms that are not essential.
+	// helperWeight scales the terms that are not literal.
 	helperWeight = 0.5
 )
 
@@ -126,8 +126,11 @@ func (c *contents) score(terms []queryTerm, scores []tally) {
 		}
 		having := float32(q.list.documents)
 		weight, counts := float32(math.Log(float64(1+(total-having+0.5)/(having+0.5)))), uint16(1)
+		if !q.literal {
+			weight *= helperWeight
+		}
 		if !q.essential {
-			weight, counts = weight*helperWeight, 0
+			counts = 0
 		}
 		for slot, f := range q.list.all() {
 			t := &scores[slot]

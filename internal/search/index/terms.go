@@ -18,9 +18,8 @@ func (t term) isStem() bool { return t>>63 == 1 }
 type role uint8
 
 const (
-	whole   role = iota // a word, or a pair of its syllables
-	opening             // the first syllable of a longer word
-	bridge              // the pair of syllables on either side of a space
+	whole role = iota // a word, or a pair of its syllables
+	part              // less than that: a first syllable, the pair across a space, two of several consonants
 )
 
 // A token is one occurrence of a term.
@@ -57,12 +56,17 @@ func (w *word) tokens(previous letter, yield func(token) bool) bool {
 	}
 	l := w.letters
 	if w.script == consonants {
-		return consonantRuns(l, func(a, b, c letter) bool { return run(whole, 0, a, b, c) })
+		return consonantRuns(l, func(a, b, c letter) bool {
+			if c.r == 0 && len(l) > 2 {
+				return run(part, 0, a, b, c)
+			}
+			return run(whole, 0, a, b, c)
+		})
 	}
-	if previous.r != 0 && w.spaced && !run(bridge, 0, previous, l[0], letter{}) {
+	if previous.r != 0 && w.spaced && !run(part, 0, previous, l[0], letter{}) {
 		return false
 	}
-	first := opening
+	first := part
 	if len(l) == 1 {
 		first = whole
 	}

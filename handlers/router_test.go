@@ -1,0 +1,64 @@
+package handlers_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"example.com/marquee/internal/testenv"
+)
+
+var pathParam = regexp.MustCompile(`:(\w+)`)
+
+// apiRoutes yields the method and the path, below /api/v1, of every route there.
+func (s site) apiRoutes(yield func(method, path string) bool) {
+	for _, r := range s.router.Routes() {
+		if path, isAPI := strings.CutPrefix(r.Path, "/api/v1"); isAPI && !yield(r.Method, path) {
+			return
+		}
+	}
+}
+
+func TestEveryRouteRefusesABadTokenAndAdminRoutesNeedOne(t *testing.T) {
+	s := newSite(t)
+	for method, path := range s.apiRoutes {
+		path = pathParam.ReplaceAllString(path, "1")
+		refused := s.Bearer("wrong").Do(method, path, nil).Want(401)
+		testenv.Equal(t, "the challenge", refused.Header.Get("WWW-Authenticate"), "Bearer")
+		testenv.Equal(t, method+path+" refuses a guest", s.Do(method, path, nil).Status == 401, strings.HasPrefix(path, "/admin/"))
+	}
+	testenv.Equal(t, "staff answers", s.Admin().Get("/admin/notices").Header.Get("Cache-Control"), "private, no-store")
+}
+
+func TestWithoutAnAdminTokenTheAdminRoutesAreClosed(t *testing.T) {
+	s := newSite(t, "admin.token", "")
+	for _, caller := range []testenv.Client{s.Client, s.Bearer(""), s.Admin()} {
+		caller.Get("/admin/cache/stats").Want(401)
+	}
+}
+
+func TestEveryRouteIsDocumentedAndTheDocsNeedNoOtherHost(t *testing.T) {
+	s := newSite(t)
+	document := s.Get("//openapi.json").Want(200)
+	for method, path := range s.apiRoutes {
+		if method == "HEAD" {
+			method = "GET"
+		}
+		if document.Value("paths", "/api/v1"+pathParam.ReplaceAllString(path, "{$1}"), strings.ToLower(method), "summary") == nil {
+			t.Errorf("%s %s is not documented", method, path)
+		}
+	}
+	// The cached routes write their JSON themselves, so nothing else ties it to the document.
+	read := s.Get("/notices/%d", s.Create(fields{"title": "t"})).Value().(fields)
+	described := document.Value("components", "schemas", "Notice", "properties").(fields)
+	for name := range described {
+		delete(read, name)
+	}
+	testenv.Equal(t, "fields described, and not described", []int{len(described), len(read)}, []int{14, 0})
+
+	assets := regexp.MustCompile(`(?:src|href)="([^"]+)"`).FindAllStringSubmatch(s.Get("//docs").Want(200).Body, -1)
+	testenv.Equal(t, "the page has assets", len(assets) > 0, true)
+	for _, asset := range assets {
+		s.Get("/%s", asset[1]).Want(200)
+	}
+}

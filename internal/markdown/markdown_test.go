@@ -1,0 +1,64 @@
+package markdown_test
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+
+	"example.com/marquee/internal/markdown"
+)
+
+func TestWhatStaffWriteSurvives(t *testing.T) {
+	for source, want := range map[string]string{
+		"첫 줄\n둘째 줄":                           "첫 줄<br>\n둘째 줄",
+		"3/2~3/5, 10:00~12:00":                "<p>3/2~3/5, 10:00~12:00</p>",
+		"~~was~~ is":                          "<del>was</del> is",
+		"| a | b |\n| - | -: |\n| 1 | 2 |":    `<td align="right">2</td>`,
+		"![안내: 1·2](https://a.example/x.png)": `<img src="https://a.example/x.png" alt="안내: 1·2">`,
+		"see https://a.example/x":             `<a href="https://a.example/x" rel="nofollow">`,
+		"3. three\n4. four":                   `<ol start="3">`,
+		"<자동차 교환·환불제도>":                       "&lt;자동차 교환·환불제도&gt;",
+		"<b>bold</b>":                         "<b>bold</b>",
+	} {
+		if got := markdown.HTML(source); !strings.Contains(got, want) {
+			t.Errorf("%q gave %q, without %q", source, got, want)
+		}
+	}
+}
+
+func TestTextIsWhatAReaderSees(t *testing.T) {
+	for source, want := range map[string]string{
+		"# 제목\n\n**환불**은 [여기](https://a.example)서": "제목 환불은 여기서",
+		"| a | b |\n| - | - |\n| 1 | 2 |":          "a b 1 2",
+		"x <script>hidden()</script> &amp; 1 < 2":  "x & 1 < 2",
+	} {
+		if got := markdown.Text(source); got != want {
+			t.Errorf("%q gave %q, want %q", source, got, want)
+		}
+	}
+}
+
+func FuzzNothingInHTMLCanRun(f *testing.F) {
+	for _, seed := range []string{
+		"<script>alert(1)</script>", "[x](javascript:alert(1))", `<img src=x onerror="alert(1)">`, `<a href=" JaVaScRiPt:x">x</a>`,
+		`<iframe src="https://a.example">`, `<p style="position:fixed">`, `![x" onload="y](https://a.example)`, "<svg/onload=x>",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		out := markdown.HTML(source)
+		for tokens := html.NewTokenizer(strings.NewReader(out)); tokens.Next() != html.ErrorToken; {
+			token := tokens.Token()
+			if token.Type == html.StartTagToken && strings.Contains(" script iframe style svg form object ", " "+token.Data+" ") {
+				t.Fatalf("%q gave %q", source, out)
+			}
+			for _, a := range token.Attr {
+				link := a.Key == "href" || a.Key == "src"
+				if strings.HasPrefix(a.Key, "on") || a.Key == "style" || link && strings.HasPrefix(strings.ToLower(strings.TrimSpace(a.Val)), "javascript:") {
+					t.Fatalf("%q gave %q", source, out)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,66 @@
+package redisconn_test
+
+import (
+	"context"
+	"errors"
+	"net"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/sony/gobreaker/v2"
+
+	"example.com/marquee/internal/embedded"
+	"example.com/marquee/internal/redisconn"
+	"example.com/marquee/internal/testenv"
+)
+
+func openEmbedded(t *testing.T, down *atomic.Bool) redis.UniversalClient {
+	server, err := embedded.NewRedis()
+	testenv.Check(t, err)
+	client := redisconn.OpenInProcess(func(ctx context.Context, network, addr string) (net.Conn, error) {
+		if down.Load() {
+			return nil, errors.New("refused")
+		}
+		return server.Dial(ctx, network, addr)
+	}, testenv.Log(t))
+	t.Cleanup(func() { testenv.Check(t, errors.Join(client.Close(), server.Close())) })
+	return client
+}
+
+func TestTheBreakerOpensOnFailuresAndClosesWhenRedisIsBack(t *testing.T) {
+	var down atomic.Bool
+	down.Store(true)
+	client := openEmbedded(t, &down)
+	testenv.Eventually(t, "the breaker opens", func() bool { return errors.Is(client.Ping(t.Context()).Err(), gobreaker.ErrOpenState) })
+	down.Store(false)
+	testenv.Eventually(t, "the breaker closes", func() bool { return client.Ping(t.Context()).Err() == nil })
+}
+
+func TestTheServersOwnErrorsDoNotOpenTheBreaker(t *testing.T) {
+	client := openEmbedded(t, new(atomic.Bool))
+	for range 10 {
+		client.Get(t.Context(), "missing")
+		client.Do(t.Context(), "nonsense")
+	}
+	testenv.Check(t, client.Ping(t.Context()).Err())
+}
+
+func TestTheEmbeddedServerTakesALongPipeline(t *testing.T) {
+	_, err := openEmbedded(t, new(atomic.Bool)).Pipelined(t.Context(), func(p redis.Pipeliner) error {
+		for range 1000 {
+			p.Echo(t.Context(), strings.Repeat("x", 1000))
+		}
+		return nil
+	})
+	testenv.Check(t, err)
+}
+
+func TestABadURLIsNotRepeated(t *testing.T) {
+	_, err := redisconn.Open("redis://:hunter2@host:port", time.Second, testenv.Log(t))
+	if err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}

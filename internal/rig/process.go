@@ -1,0 +1,103 @@
+package rig
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// A Process is a running program whose output goes to a file.
+type Process struct {
+	*os.Process
+	log    string
+	exited chan struct{}
+	err    error
+}
+
+// Start runs cmd with its log in dir, and waits until ready returns true.
+func Start(cmd *exec.Cmd, dir string, ready func() bool) (*Process, error) {
+	log, err := os.CreateTemp(dir, "*.log")
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	p := &Process{Process: cmd.Process, log: log.Name(), exited: make(chan struct{})}
+	go func() {
+		p.err = cmd.Wait()
+		close(p.exited)
+	}()
+	for timeout := time.After(5 * time.Minute); !ready(); {
+		select {
+		case <-p.exited:
+			return nil, fmt.Errorf("%s ended (%w):\n%s", cmd, p.err, p.Log())
+		case <-timeout:
+			return nil, errors.Join(fmt.Errorf("%s did not get ready:\n%s", cmd, p.Log()), p.End(os.Kill))
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+	return p, nil
+}
+
+// End sends a signal, waits for the process to exit, and returns what [exec.Cmd.Wait] did.
+func (p *Process) End(signal os.Signal) error {
+	_ = p.Signal(signal) // it may have ended already
+	select {
+	case <-p.exited:
+	case <-time.After(time.Minute):
+		_ = p.Kill()
+		<-p.exited
+	}
+	return p.err
+}
+
+// Log returns what the process has printed.
+func (p *Process) Log() string {
+	text, _ := os.ReadFile(p.log)
+	return string(text)
+}
+
+// FreeAddr returns a loopback address that nothing listens on. Its port is below those that the
+// system hands to outgoing connections, so none of them takes it before its server does.
+func FreeAddr() string {
+	for {
+		addr := fmt.Sprintf("127.0.0.1:%d", 10000+rand.IntN(20000))
+		if listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", addr); err == nil && listener.Close() == nil {
+			return addr
+		}
+	}
+}
+
+// Listening returns a check that addr accepts connections.
+func Listening(addr string) func() bool {
+	return func() bool {
+		conn, err := new(net.Dialer).DialContext(context.Background(), "tcp", addr)
+		return err == nil && conn.Close() == nil
+	}
+}
+
+// Answering returns a check that url answers 200.
+func Answering(url string) func() bool {
+	return func() bool {
+		answer, err := http.Get(url)
+		return err == nil && answer.Body.Close() == nil && answer.StatusCode == http.StatusOK
+	}
+}
+
+// Build compiles a package of this module into the file out.
+func Build(pkg, out string, flags ...string) error {
+	args := append(append([]string{"build", "-o", out}, flags...), "example.com/marquee"+pkg)
+	if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return nil
+}

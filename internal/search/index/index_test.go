@@ -1,0 +1,193 @@
+package index
+
+import (
+	"fmt"
+	"html"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+	"pgregory.net/rapid"
+
+	_ "example.com/marquee/internal/testenv/seeded"
+)
+
+var now = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
+
+func put(x *Index, id int, title, text string) {
+	x.Put(new(Analyser).Analyse(&Document{ID: int64(id), Title: title, Text: text, PublishAt: now.Add(-time.Hour)}))
+}
+
+func find(x *Index, q string) Result {
+	return x.Search(Query{Text: q, Now: now, Limit: 10})
+}
+
+func TestWhatIsFound(t *testing.T) {
+	for _, c := range []struct{ text, query, marked string }{
+		{"환불은 어렵다", "환불", "<mark>환불</mark>은 어렵다"},
+		{"환불 안내", "환불은", "<mark>환불</mark> 안내"},
+		{"환불 안내", "환불에서는", "<mark>환불</mark> 안내"},
+		{"서버 점검", "서버점검", "<mark>서버 점검</mark>"},
+		{"서버점검", "서버 점검", "<mark>서버점검</mark>"},
+		{"서버 점검", norm.NFD.String("점검"), "서버 <mark>점검</mark>"},
+		{norm.NFD.String("서버 점검"), "점검", "서버 <mark>점검</mark>"},
+		{"물을 아끼자", "물", "<mark>물</mark>을 아끼자"},
+		{"Refunds are quick", "refunded", "<mark>Refunds</mark> are quick"},
+		{"ＡＰＩ 변경", "api", "<mark>ＡＰＩ</mark> 변경"},
+		{"Café hours", "cafe", "<mark>Café</mark> hours"},
+		{"IT 교육", "IT 지원", "<mark>IT</mark> 교육"},
+		{"코로나19 대응", "코로나 19", "<mark>코로나19</mark> 대응"},
+		{"v3.2 costs 5,000", "5000", "v3.2 costs <mark>5,000</mark>"},
+		{`<b>"x"</b> & y`, "y", "&lt;b&gt;&#34;x&#34;&lt;/b&gt; &amp; <mark>y</mark>"},
+		{"환불 안내", "배송", ""},
+		{"the party", "art", ""},
+		{"the party", "the meeting", ""},
+		{"환불 안내", "?!", ""},
+	} {
+		x := New()
+		put(x, 1, c.text, c.text)
+		var title, snippet string
+		if hits := find(x, c.query).Hits; len(hits) > 0 {
+			title, snippet = hits[0].TitleHTML, hits[0].SnippetHTML
+		}
+		if title != c.marked || snippet != c.marked {
+			t.Errorf("%q in %q: got %q and %q, want %q", c.query, c.text, title, snippet, c.marked)
+		}
+	}
+}
+
+func TestInitialConsonantsFindATitle(t *testing.T) {
+	x := New()
+	put(x, 1, "정기 서버 점검", "")
+	put(x, 2, "다른 소식", "서버 점검")
+	if r := find(x, "ㅅㅂㅈㄱ"); r.Total != 1 || r.Hits[0].TitleHTML != "정기 <mark>서버 점검</mark>" {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestATitleOutranksABodyAndTheSnippetFindsTheMatch(t *testing.T) {
+	x := New()
+	filler := strings.Repeat("다른 이야기 ", 100)
+	put(x, 1, "환불 안내", filler)
+	put(x, 2, "배송 안내", filler+"여기서 환불을 받는다 "+filler)
+	hits := find(x, "환불").Hits
+	if len(hits) != 2 || hits[0].ID != 1 {
+		t.Fatalf("got %+v", hits)
+	}
+	if s := hits[1].SnippetHTML; !strings.Contains(s, "<mark>환불</mark>을") || !strings.HasPrefix(s, "…") || utf8.RuneCountInString(s) > 150 {
+		t.Errorf("got the snippet %q", s)
+	}
+}
+
+func TestOnlyLiveDocumentsOfTheCategoryMatch(t *testing.T) {
+	x := New()
+	soon := now.Add(time.Minute)
+	for _, d := range []*Document{
+		{ID: 1, Category: "a", PublishAt: now, ExpireAt: now.Add(time.Hour)},
+		{ID: 2, Category: "a", PublishAt: soon},
+		{ID: 3, Category: "a", PublishAt: now.Add(-time.Hour), ExpireAt: now},
+		{ID: 4, Category: "b", PublishAt: now},
+	} {
+		d.Title = "news"
+		x.Put(new(Analyser).Analyse(d))
+	}
+	if r := x.Search(Query{Text: "news", Category: "a", Now: now, Limit: 10}); r.Total != 1 || r.Hits[0].ID != 1 || !r.Until.Equal(soon) {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAnEditedIndexRanksAndPagesLikeAFreshOne(t *testing.T) {
+	text := rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"서버", "점검을", "환불", "물", "refund", "refunds", "3.2"}), 1, 6).Draw(t, "words"), " ")
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		edited, kept := New(), map[int][2]string{}
+		for range rapid.IntRange(1, 60).Draw(t, "edits") {
+			id := rapid.IntRange(1, 12).Draw(t, "id")
+			if rapid.IntRange(0, 4).Draw(t, "kind") == 0 {
+				edited.Remove(int64(id))
+				delete(kept, id)
+			} else {
+				kept[id] = [2]string{text.Draw(t, "title"), text.Draw(t, "text")}
+				put(edited, id, kept[id][0], kept[id][1])
+			}
+		}
+		if rapid.Bool().Draw(t, "compact") {
+			edited.contents = edited.compacted()
+		}
+		fresh := New()
+		for id, d := range kept {
+			put(fresh, id, d[0], d[1])
+		}
+		q := text.Draw(t, "query")
+		want := fresh.Search(Query{Text: q, Now: now, Limit: 100})
+		var paged []Hit
+		for offset := 0; offset < 14; offset += 2 {
+			paged = append(paged, edited.Search(Query{Text: q, Now: now, Offset: offset, Limit: 2}).Hits...)
+		}
+		if !reflect.DeepEqual(paged, want.Hits) || want.Total != len(paged) {
+			t.Fatalf("got %+v, want %+v", paged, want)
+		}
+	})
+}
+
+func TestManyEditsDoNotMakeTheIndexGrow(t *testing.T) {
+	x := New()
+	for i := range 10_000 {
+		put(x, i%10, fmt.Sprintf("word%d", i), "같은 내용")
+	}
+	if len(x.documents) > 300 || len(x.dictionary) > 310 || find(x, "word9999").Total != 1 || find(x, "내용").Total != 10 {
+		t.Errorf("%d slots and %d terms for 10 documents", len(x.documents), len(x.dictionary))
+	}
+}
+
+func FuzzMarkingChangesNothingButMarks(f *testing.F) {
+	f.Add("서버 점검 <b>", "서버점검")
+	f.Add("㈜½ ﬁne Ǆ e\u0301 ㅅㅂ 1,000.5", "주 1 fine ㅅㅂ")
+	f.Add("\xff가\u200d나", "가나")
+	f.Fuzz(func(t *testing.T, text, query string) {
+		x := New()
+		put(x, 1, text, text)
+		for _, hit := range append(find(x, query).Hits, find(x, text).Hits...) {
+			bare := strings.NewReplacer("<mark>", "", "</mark>", "").Replace(hit.TitleHTML)
+			if bare != html.EscapeString(compose(text)) || utf8.ValidString(text) && !utf8.ValidString(hit.SnippetHTML) {
+				t.Fatalf("%q became %q and %q", text, hit.TitleHTML, hit.SnippetHTML)
+			}
+		}
+		x.InTitle(NewPhrase(query), now)
+		x.InOneDocument(NewPhrase(query), now)
+	})
+}
+
+func TestPhrases(t *testing.T) {
+	x := New()
+	put(x, 1, "정기 서버 점검 안내 (K-방역)", "운전면허 환불은 즉시 발표합니다. The class assessment")
+	put(x, 2, "다른 소식", "바보 상자")
+	for _, c := range []struct {
+		typed, spelling   string
+		inTitle, inOneDoc bool
+	}{
+		{" 서버  점검!! 🖕", "서버 점검", true, true},
+		{"서버점검", "서버점검", true, true},
+		{norm.NFD.String("서버 점검"), "서버 점검", true, true},
+		{"Ｋ-방역", "K-방역", true, true},
+		{"정기 점검", "정기 점검", false, true},
+		{"서버 점", "서버 점", false, false},
+		{"환불", "환불", false, true},
+		{"면허", "면허", false, true},
+		{"서버 바보", "서버 바보", false, false},
+		{"시발", "시발", false, false},
+		{"시 발", "시 발", false, false},
+		{"class", "class", false, true},
+		{"ass", "ass", false, false},
+		{"ㅅㅂ", "ᄉᄇ", false, false},
+	} {
+		p := NewPhrase(c.typed)
+		if inTitle, inOneDoc := x.InTitle(p, now), x.InOneDocument(p, now); p.Spelling != c.spelling || inTitle != c.inTitle || inOneDoc != c.inOneDoc {
+			t.Errorf("%q: spelled %q, in a title %v, in one document %v", c.typed, p.Spelling, inTitle, inOneDoc)
+		}
+	}
+}

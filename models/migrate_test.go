@@ -1,0 +1,36 @@
+package models_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/marquee/internal/testenv"
+	"example.com/marquee/models"
+)
+
+func TestProcessesCanStartTogetherOnAnEmptyDatabase(t *testing.T) {
+	settings := testenv.Installation(t)
+	secrets := make([]string, 4)
+	testenv.Together(len(secrets), func(i int) {
+		var err error
+		if secrets[i], err = settings.DB(t).Setting(t.Context(), "secret", testenv.Prefix()); err != nil {
+			t.Error(err)
+		}
+	})
+	testenv.Equal(t, "secrets", secrets[1:], secrets[:3])
+}
+
+func TestANewerDatabaseIsRefused(t *testing.T) {
+	settings := testenv.Installation(t)
+	db := settings.DB(t)
+	settings.SQL(t).Run("INSERT INTO marquee_migrations (version_id, is_applied) VALUES (999, TRUE)")
+	if err := db.Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), "upgrade Marquee") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestABadURLIsNotRepeated(t *testing.T) {
+	if _, err := models.OpenPostgres(t.Context(), "postgres://u:hunter2@host:port/x", 2); err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}
