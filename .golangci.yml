@@ -1,0 +1,66 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    misspell:
+      ignore-rules: [cahce]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      # Imports point one way: main.go → handlers → internal → cache, ranking, lock, models.
+      rules:
+        gin:
+          files: ["$all", "!**/handlers/**", "!**/bench/baseline/**"]
+          deny:
+            - { pkg: github.com/gin-gonic, desc: only handlers may import Gin }
+            - { pkg: github.com/danielgtaylor/huma, desc: only handlers may import huma }
+        gorm:
+          files: ["$all", "!**/models/**"]
+          deny:
+            - { pkg: gorm.io, desc: only models may import GORM }
+        handlers:
+          files: ["**/internal/**", "**/cache/**", "**/ranking/**", "**/lock/**", "**/models/**"]
+          deny:
+            - { pkg: example.com/marquee/handlers, desc: only main.go may import handlers }
+        foundations:
+          files: ["**/cache/**", "**/ranking/**", "**/lock/**", "**/models/**", "!$test"]
+          deny:
+            - { pkg: example.com/marquee/internal, desc: the importable packages know nothing of the product }
+            - { pkg: example.com/marquee/models, desc: the importable packages know nothing of the tables }
+        scaffolding:
+          files: ["$all", "!$test", "!**/bench/**", "!**/internal/testenv/**"]
+          deny:
+            - { pkg: example.com/marquee/internal/testenv, desc: it is for tests }
+            - { pkg: example.com/marquee/internal/rig, desc: it is for tests and benchmarks }
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # A test reads better with the method and status as they appear on the wire.
+      - { path: _test\.go, linters: [usestdlibvars] }
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [example.com/marquee]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

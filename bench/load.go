@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	_ "embed" // for the script
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const connections = 64
+
+//go:embed load.lua
+var loadScript []byte
+
+// A load is what wrk sends.
+type load struct {
+	requests    []string // as load.lua takes them, sent in turn
+	gzip        bool
+	addresses   int // 1 unless set
+	connections int // the usual number unless set
+}
+
+func gets(paths ...string) load {
+	requests := make([]string, len(paths))
+	for i, path := range paths {
+		requests[i] = "GET " + path
+	}
+	return load{requests: requests}
+}
+
+// A sample is the outcome of one run.
+type sample struct {
+	requests int
+	rate     float64
+	p99      time.Duration
+	cpu      time.Duration // of the server, for each request
+	resident int           // megabytes
+}
+
+// measure runs wrk once. Any error or unexpected status makes the run void.
+func (b *bench) measure(t target, l load, duration time.Duration) (s sample, err error) {
+	if err := os.WriteFile(b.path("requests"), []byte(strings.Join(l.requests, "\n")), 0o600); err != nil {
+		return s, err
+	}
+	args := []string{
+		"-t1", "-c", strconv.Itoa(cmp.Or(l.connections, connections)), "-d", strconv.Itoa(int(duration.Seconds())),
+		"--timeout", "20", "-s", b.path("load.lua"),
+	}
+	if l.gzip {
+		args = append(args, "-H", "Accept-Encoding: gzip")
+	}
+	before := usageOf(t.process.Pid)
+	output, err := loadCore.Command("wrk", append(args, t.url, "--", rand.Text()[:8], strconv.Itoa(max(1, l.addresses)), b.path("requests"))...).CombinedOutput()
+	after := usageOf(t.process.Pid)
+
+	var took, p99, failed int
+	if _, result, _ := strings.Cut(string(output), "\nresult "); err == nil {
+		_, err = fmt.Sscan(result, &s.requests, &took, &p99, &failed)
+	}
+	if err != nil || failed > 0 || s.requests == 0 {
+		return s, fmt.Errorf("the run on %s is void:\n%s\n%s", t.name, output, t.process.Log())
+	}
+	s.rate, s.p99 = float64(s.requests)/float64(took)*1e6, time.Duration(p99)*time.Microsecond
+	s.cpu, s.resident = (after.cpu-before.cpu)/time.Duration(s.requests), after.resident
+	return s, nil
+}
+
+// A trial is a load on a target.
+type trial struct {
+	target
+	load
+}
+
+// alternate warms each trial up, runs them in turn for several rounds, and returns each one's
+// median run. completed counts each trial's requests over all its runs.
+func (b *bench) alternate(trials ...trial) (medians []sample, completed []int, err error) {
+	samples, completed := make([][]sample, len(trials)), make([]int, len(trials))
+	for round := range b.rounds + 1 {
+		for i, t := range trials {
+			duration := b.duration
+			if round == 0 {
+				duration = time.Second
+			}
+			s, err := b.measure(t.target, t.load, duration)
+			if err != nil {
+				return nil, nil, err
+			}
+			samples[i], completed[i] = append(samples[i], s), completed[i]+s.requests
+		}
+	}
+	for _, runs := range samples {
+		runs = slices.SortedFunc(slices.Values(runs[1:]), func(a, b sample) int { return cmp.Compare(a.rate, b.rate) })
+		medians = append(medians, runs[len(runs)/2])
+	}
+	return medians, completed, nil
+}
+
+const sampleHeading = "Requests/s | p99 ms | CPU µs | Resident MB"
+
+func (s sample) String() string {
+	return fmt.Sprintf("%.0f | %.1f | %.1f | %d", s.rate, s.p99.Seconds()*1e3, s.cpu.Seconds()*1e6, s.resident)
+}
+
+// printHeading starts a table whose first columns are text and the rest figures.
+func printHeading(title, columns string, texts int) {
+	figures := strings.Count(columns, "|") + 1 - texts
+	fmt.Printf("\n### %s\n\n| %s |\n|%s%s\n", title, columns, strings.Repeat(" --- |", texts), strings.Repeat(" ---: |", figures))
+}
