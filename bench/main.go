@@ -20,6 +20,7 @@ type options struct {
 	notices  string
 	count    int
 	embedded bool
+	apart    bool
 	rounds   int
 	duration time.Duration
 	only     *regexp.Regexp
@@ -31,6 +32,7 @@ func main() {
 	flag.StringVar(&o.notices, "notices", "", "a JSON Lines `file` to import, in place of made-up notices")
 	flag.IntVar(&o.count, "count", 30_000, "how many notices to make up")
 	flag.BoolVar(&o.embedded, "embedded", false, "run Marquee in embedded mode")
+	flag.BoolVar(&o.apart, "stores-apart", false, "put Redis and PostgreSQL on the load's processor instead of the server's")
 	flag.IntVar(&o.rounds, "rounds", 3, "runs of each server, of which the median counts")
 	flag.DurationVar(&o.duration, "duration", 4*time.Second, "the length of a run, in whole seconds")
 	flag.Func("only", "a `pattern` for the names of the cases to run", func(pattern string) (err error) {

@@ -13,8 +13,7 @@ import (
 	"example.com/marquee/internal/rig"
 )
 
-// The server under test has one processor. The load, Redis and PostgreSQL share the other, so the
-// textbook design is not charged for its Redis.
+// The server under test has one processor, and the load has the other.
 var (
 	serverCore = rig.Launcher{"taskset", "-c", "0"}
 	loadCore   = rig.Launcher{"taskset", "-c", "1"}
@@ -78,12 +77,17 @@ func (b *bench) setUp() (err error) {
 func (b *bench) startStores() (map[string]string, error) {
 	b.token = rand.Text() + rand.Text()
 	settings := map[string]string{"http.addr": rig.FreeAddr(), "http.trusted_proxies": "127.0.0.1", "admin.token": b.token}
-	redis, url, err := loadCore.Redis(b.dir)
+	// A design pays for the Redis and the PostgreSQL that it uses, unless they are set apart.
+	core := serverCore
+	if b.apart {
+		core = loadCore
+	}
+	redis, url, err := core.Redis(b.dir)
 	b.redisURL = url
 	if _, err := b.keep(redis, err); err != nil || b.embedded {
 		return settings, err
 	}
-	postgres, url, err := loadCore.Postgres(b.path("postgres"))
+	postgres, url, err := core.Postgres(b.path("postgres"))
 	settings["database.url"], settings["redis.url"] = url, b.redisURL
 	_, err = b.keep(postgres, err)
 	return settings, err

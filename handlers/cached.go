@@ -15,7 +15,6 @@ import (
 var (
 	jsonType   = []string{"application/json"}
 	revalidate = []string{"no-cache"}
-	noSniffing = []string{"nosniff"}
 	gzipped    = []string{"gzip"}
 
 	cacheStatus = [...][]string{
@@ -46,7 +45,7 @@ func (s *server) sendCached(c *gin.Context, body *response.Body, source cache.So
 	if acceptsGzip(c.Request.Header["Accept-Encoding"]) {
 		encoding, h["Content-Encoding"] = body.Gzip(), gzipped
 	}
-	h["Content-Type"], h["Content-Length"], h["X-Content-Type-Options"] = jsonType, encoding.Length, noSniffing
+	h["Content-Type"], h["Content-Length"] = jsonType, encoding.Length
 	if c.Request.Method != http.MethodHead {
 		writeAtOnce(c, encoding.Bytes)
 	}

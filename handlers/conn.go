@@ -5,70 +5,85 @@ import (
 	"context"
 	"net"
 	"sync"
+	"time"
 
 	"github.com/gin-gonic/gin"
 )
 
 // net/http sends a response through a 4 KB buffer, so a larger one takes two system calls and two
-// packets, which is a third of the cost of a cache hit. Between these sizes of body, the pieces are
+// packets, which adds a third to the cost of a cache hit. Between these sizes of body, the pieces are
 // gathered and sent as one.
 const (
 	gatherFrom = 3 << 10
 	gatherUpTo = 64 << 10
 )
 
-// gatheringConn is a connection that can hold back what is written to it. Only the goroutine that
-// serves it writes, as is so in HTTP/1.
-type gatheringConn struct {
+// stalledAfter is how long a client may leave a response unread before it is dropped, within half.
+const stalledAfter = time.Minute
+
+// conn is a connection that can hold back what is written to it, and that keeps its own write
+// deadline: the server's WriteTimeout would set and clear a timer for every request. Only the
+// goroutine that serves it writes, as is so in HTTP/1.
+type conn struct {
 	*net.TCPConn
 	gathered *bytes.Buffer
+	renewed  time.Time // the deadline
 }
 
-func (c *gatheringConn) Write(data []byte) (int, error) {
+func (c *conn) Write(data []byte) (int, error) {
 	if c.gathered != nil {
 		return c.gathered.Write(data)
+	}
+	if time.Since(c.renewed) > stalledAfter/2 {
+		c.renewed = time.Now()
+		if err := c.TCPConn.SetWriteDeadline(c.renewed.Add(stalledAfter)); err != nil {
+			return 0, err
+		}
 	}
 	return c.TCPConn.Write(data)
 }
 
-type gatheringListener struct {
+// SetWriteDeadline keeps net/http from clearing the deadline after each response.
+func (*conn) SetWriteDeadline(time.Time) error { return nil }
+
+type connListener struct {
 	*net.TCPListener
 }
 
-func (l gatheringListener) Accept() (net.Conn, error) {
-	conn, err := l.AcceptTCP()
+func (l connListener) Accept() (net.Conn, error) {
+	accepted, err := l.AcceptTCP()
 	if err != nil {
 		return nil, err
 	}
-	return &gatheringConn{TCPConn: conn}, nil
+	return &conn{TCPConn: accepted}, nil
 }
 
 type connKey struct{}
 
-func withConn(ctx context.Context, conn net.Conn) context.Context {
-	return context.WithValue(ctx, connKey{}, conn)
+func withConn(ctx context.Context, c net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, c)
 }
 
 var gatherBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // writeAtOnce writes the whole body of a response. An error means that the client has gone.
 func writeAtOnce(c *gin.Context, body []byte) {
-	var conn *gatheringConn
+	var socket *conn
 	if gatherFrom < len(body) && len(body) <= gatherUpTo {
-		conn, _ = c.Request.Context().Value(connKey{}).(*gatheringConn)
+		socket, _ = c.Request.Context().Value(connKey{}).(*conn)
 	}
-	if conn == nil {
+	if socket == nil {
 		_, _ = c.Writer.Write(body)
 		return
 	}
 	buffer := gatherBuffers.Get().(*bytes.Buffer)
 	defer gatherBuffers.Put(buffer)
 	buffer.Reset()
-	conn.gathered = buffer
+	socket.gathered = buffer
 	_, _ = c.Writer.Write(body)
 	c.Writer.Flush()
-	conn.gathered = nil
-	if _, err := conn.Write(buffer.Bytes()); err != nil {
-		_ = conn.Close() // net/http believes that it was sent, and must not use the connection again
+	socket.gathered = nil
+	if _, err := socket.Write(buffer.Bytes()); err != nil {
+		_ = socket.Close() // net/http believes that it was sent, and must not use the connection again
 	}
 }

@@ -19,11 +19,10 @@ func Serve(ctx context.Context, listener *net.TCPListener, handler http.Handler,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
-		WriteTimeout:      2 * requestTimeout,
 		IdleTimeout:       2 * time.Minute,
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(gatheringListener{listener}) }()
+	go func() { failed <- server.Serve(connListener{listener}) }()
 	select {
 	case err := <-failed:
 		return err

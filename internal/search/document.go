@@ -6,14 +6,13 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"example.com/marquee/internal/markdown"
 	"example.com/marquee/internal/search/index"
 	"example.com/marquee/models"
 )
 
 func documentOf(n *models.Notice, digest uint64) *index.Document {
 	d := &index.Document{
-		ID: n.ID, ExternalID: n.ExternalID, Title: n.Title, Text: markdown.Text(n.Body),
+		ID: n.ID, ExternalID: n.ExternalID, Title: n.Title,
 		Category: n.Category, PublishAt: n.PublishAt.UTC(), Digest: digest,
 	}
 	if n.ExpireAt != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/markdown"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/periodic"
 	"example.com/marquee/internal/search/index"
@@ -172,7 +173,7 @@ func (x *Indexer) put(rows []models.Notice) {
 				var analyser index.Analyser
 				for n := range next {
 					if digest, held := digestOf(n), x.Index.Document(n.ID); held == nil || held.Digest != digest {
-						analysed <- analyser.Analyse(documentOf(n, digest))
+						analysed <- analyser.Analyse(documentOf(n, digest), markdown.Text(n.Body))
 					}
 				}
 			})

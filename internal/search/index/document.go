@@ -1,9 +1,12 @@
 package index
 
 import (
+	"bytes"
 	"slices"
 	"time"
+	"unsafe"
 
+	"github.com/klauspost/compress/s2"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -12,12 +15,20 @@ type Document struct {
 	ID         int64
 	ExternalID *string
 	Title      string
-	Text       string // the body, as plain text
 	Category   string
 	PublishAt  time.Time
 	ExpireAt   time.Time // zero for never
 	// Digest is the caller's, to tell whether the document is still what its source holds.
 	Digest uint64
+
+	// packed is the body as plain text. Text is the larger part of an index, so it is kept
+	// compressed, in a format that costs a snippet a few microseconds.
+	packed []byte
+}
+
+func (d *Document) text() string {
+	text, _ := s2.Decode(nil, d.packed)                     // Analyse made it
+	return unsafe.String(unsafe.SliceData(text), len(text)) // nothing else has these bytes
 }
 
 // Analysed is a document and its terms.
@@ -35,13 +46,15 @@ type Analyser struct {
 	result    Analysed
 }
 
-// Analyse finds a document's terms. The document must not change afterwards.
-func (a *Analyser) Analyse(d *Document) Analysed {
-	d.Text = compose(d.Text)
-	return a.analyse(d)
+// Analyse gives a document its body, as plain text, and finds its terms. The document must not
+// change afterwards.
+func (a *Analyser) Analyse(d *Document, text string) Analysed {
+	text = compose(text)
+	d.packed = bytes.Clone(s2.EncodeBetter(nil, []byte(text)))
+	return a.analyse(d, text)
 }
 
-func (a *Analyser) analyse(d *Document) Analysed {
+func (a *Analyser) analyse(d *Document, text string) Analysed {
 	// Clearing takes as long as the map is large, so one that a long document has grown is dropped.
 	if a.positions == nil || len(a.positions) > 8192 {
 		a.positions = map[term]int32{}
@@ -57,7 +70,7 @@ func (a *Analyser) analyse(d *Document) Analysed {
 	for t := range initials(title) {
 		a.count(t.term, onceInTitle)
 	}
-	for t := range tokens(d.Text) {
+	for t := range tokens(text) {
 		a.count(t.term, onceInBody)
 		a.result.bodyLength++
 	}

@@ -63,7 +63,7 @@ func (x *Index) replace(id int64, next *Analysed) {
 	slot, exists := x.slots[id]
 	var old Analysed
 	if exists {
-		old = x.analyser.analyse(x.documents[slot])
+		old = x.analyser.analyse(x.documents[slot], x.documents[slot].text())
 	}
 
 	x.mu.Lock()

@@ -18,7 +18,7 @@ import (
 var now = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 
 func put(x *Index, id int, title, text string) {
-	x.Put(new(Analyser).Analyse(&Document{ID: int64(id), Title: title, Text: text, PublishAt: now.Add(-time.Hour)}))
+	x.Put(new(Analyser).Analyse(&Document{ID: int64(id), Title: title, PublishAt: now.Add(-time.Hour)}, text))
 }
 
 func find(x *Index, q string) Result {
@@ -92,7 +92,7 @@ func TestOnlyLiveDocumentsOfTheCategoryMatch(t *testing.T) {
 		{ID: 4, Category: "b", PublishAt: now},
 	} {
 		d.Title = "news"
-		x.Put(new(Analyser).Analyse(d))
+		x.Put(new(Analyser).Analyse(d, ""))
 	}
 	if r := x.Search(Query{Text: "news", Category: "a", Now: now, Limit: 10}); r.Total != 1 || r.Hits[0].ID != 1 || !r.Until.Equal(soon) {
 		t.Errorf("got %+v", r)

@@ -57,7 +57,7 @@ func (x *Index) InTitle(p Phrase, now time.Time) bool {
 // InOneDocument reports whether one live document holds every word of the phrase.
 func (x *Index) InOneDocument(p Phrase, now time.Time) bool {
 	return slices.ContainsFunc(x.candidates(p, now, false), func(d *Document) bool {
-		held := append(append(wordsOf(d.Title), "."), wordsOf(d.Text)...)
+		held := append(append(wordsOf(d.Title), "."), wordsOf(d.text())...)
 		return !slices.ContainsFunc(p.words, func(w string) bool { return !holds(held, w) })
 	})
 }

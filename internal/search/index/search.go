@@ -61,7 +61,7 @@ func (x *Index) Search(q Query) Result {
 	result := x.rank(q, terms)
 	for i := range result.Hits {
 		hit := &result.Hits[i]
-		hit.TitleHTML, hit.SnippetHTML = highlightTitle(hit.Title, terms), snippet(hit.Text, q.Text, terms)
+		hit.TitleHTML, hit.SnippetHTML = highlightTitle(hit.Title, terms), snippet(hit.text(), q.Text, terms)
 	}
 	return result
 }
