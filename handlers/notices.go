@@ -61,7 +61,7 @@ func (s *server) getNotice(c *gin.Context) {
 	}
 	body, source, err := s.Notices.Get(c.Request.Context(), id)
 	if err == nil && c.Request.Method == http.MethodGet {
-		s.Views.Record(id, s.visitor(c))
+		s.Views.Record(id, s.visitor(c.Request))
 	}
 	s.sendCached(c, body, source, err)
 }

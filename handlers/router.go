@@ -29,9 +29,7 @@ type server struct {
 func New(n *node.Node, version string) (*gin.Engine, error) {
 	s := &server{Node: n, vary: []string{"Accept-Encoding"}, failureLog: rate.Sometimes{Interval: time.Second}}
 	router := gin.New()
-	if err := s.trustProxies(router); err != nil {
-		return nil, err
-	}
+	router.ForwardedByClientIP = false // Gin would believe anyone; clientAddress decides
 	router.Use(s.observe)
 	s.allowOrigins(router)
 

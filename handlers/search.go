@@ -50,7 +50,7 @@ func (s *server) search(c *gin.Context) {
 	}
 	body, source, err := s.Searcher.Search(c.Request.Context(), query)
 	if err == nil && track && query.Page.Number == 1 && c.Request.Method == http.MethodGet && !s.isInduced(c.Request) {
-		s.Searches.Record(query.Text, s.visitor(c))
+		s.Searches.Record(query.Text, s.visitor(c.Request))
 	}
 	s.sendCached(c, body, source, err)
 }

@@ -14,23 +14,38 @@ import (
 	"example.com/marquee/internal/events"
 )
 
-// trustProxies replaces Gin's default, which believes anyone's X-Forwarded-For.
-func (s *server) trustProxies(router *gin.Engine) error {
-	var networks []string
-	for _, network := range s.Config.HTTP.TrustedProxies {
-		networks = append(networks, network.String())
-	}
-	router.RemoteIPHeaders = []string{"X-Forwarded-For"}
-	return router.SetTrustedProxies(networks)
+func (s *server) visitor(r *http.Request) events.Visitor {
+	return events.Visitor{Address: s.clientAddress(r), Agent: header(r, "User-Agent")}
 }
 
-func (s *server) visitor(c *gin.Context) events.Visitor {
-	peer, _ := netip.ParseAddrPort(c.Request.RemoteAddr)
-	address := peer.Addr()
-	if len(s.Config.HTTP.TrustedProxies) > 0 {
-		address, _ = netip.ParseAddr(c.ClientIP())
+// clientAddress walks X-Forwarded-For from its end for as long as the hop that reported it is a
+// trusted proxy. It is Gin's ClientIP without the allocations, and with room for a port, which some
+// load balancers add.
+func (s *server) clientAddress(r *http.Request) netip.Addr {
+	address := parseHop(r.RemoteAddr)
+	for _, hops := range slices.Backward(r.Header["X-Forwarded-For"]) {
+		for hops != "" {
+			if !slices.ContainsFunc(s.Config.HTTP.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(address) }) {
+				return address
+			}
+			comma := strings.LastIndexByte(hops, ',')
+			before := parseHop(strings.TrimSpace(hops[comma+1:]))
+			if !before.IsValid() {
+				return address
+			}
+			address, hops = before, hops[:max(comma, 0)]
+		}
 	}
-	return events.Visitor{Address: address.Unmap(), Agent: header(c.Request, "User-Agent")}
+	return address
+}
+
+// parseHop reads an address with or without a port.
+func parseHop(hop string) netip.Addr {
+	if strings.Count(hop, ":") == 1 || strings.Contains(hop, "]:") {
+		hop = hop[:strings.LastIndexByte(hop, ':')]
+	}
+	address, _ := netip.ParseAddr(strings.Trim(hop, "[]"))
+	return address.Unmap().WithZone("")
 }
 
 func (s *server) allowOrigins(router *gin.Engine) {

@@ -24,6 +24,9 @@ const (
 	// rememberedOnNode and rememberedInRedis bound the two memories of who has viewed what.
 	rememberedOnNode  = 1 << 20
 	rememberedInRedis = 500_000
+	// maxPending bounds the views that wait for a flush, which is far more than a node can serve
+	// between two. It is reached only when SQL has been down for a while.
+	maxPending = 1 << 20
 	// comparedPerBatch bounds the views of one batch that are compared with other nodes' views.
 	comparedPerBatch = 500
 )
@@ -34,10 +37,12 @@ type Counter struct {
 	peers redis.UniversalClient
 	seed  uint64
 
-	mu     sync.Mutex
+	mu      sync.Mutex
+	pending []view
+
+	// Only Drain uses these.
 	recent *events.Recent
-	counts map[int64]int64 // only notices that exist are counted, which bounds it
-	sample []view
+	spare  []view
 }
 
 type view struct {
@@ -49,32 +54,36 @@ type view struct {
 func NewCounter(feed *changes.Feed, peers redis.UniversalClient, secret string) *Counter {
 	return &Counter{
 		feed: feed, peers: peers, seed: xxhash.Sum64String("views" + secret),
-		recent: events.NewRecent(rememberedOnNode, uint64(repeatSeconds)), counts: map[int64]int64{},
+		recent: events.NewRecent(rememberedOnNode, uint64(repeatSeconds)),
 	}
 }
 
-// Record counts a view, unless it is a repeat.
+// Record counts a view, unless it proves to be a repeat.
 func (c *Counter) Record(notice int64, viewer events.Visitor) {
-	fingerprint, now := viewer.Fingerprint(c.seed+uint64(notice)), c.feed.Now().Unix()
+	v := view{notice, viewer.Fingerprint(c.seed + uint64(notice))}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.recent.Add(fingerprint, now) {
-		return
-	}
-	c.counts[notice]++
-	if c.peers != nil && len(c.sample) < comparedPerBatch {
-		c.sample = append(c.sample, view{notice, fingerprint})
+	if len(c.pending) < maxPending {
+		c.pending = append(c.pending, v)
 	}
 }
 
-// Drain takes the views gathered, less those that another node has counted.
+// Drain takes the views gathered, less those that this node or another has already counted. Finding
+// repeats in one loop here is several times cheaper than a trip to cold memory in each request.
 func (c *Counter) Drain(ctx context.Context) any {
 	c.mu.Lock()
-	counts, sample := c.counts, c.sample
-	c.counts, c.sample = map[int64]int64{}, nil
+	views := c.pending
+	c.pending, c.spare = c.spare[:0], views
 	c.mu.Unlock()
 
-	for _, position := range c.countedElsewhere(ctx, sample) {
+	now := c.feed.Now().Unix()
+	views = slices.DeleteFunc(views, func(v view) bool { return !c.recent.Add(v.fingerprint, now) })
+	counts := map[int64]int64{}
+	for _, v := range views {
+		counts[v.notice]++
+	}
+	sample := views[:min(len(views), comparedPerBatch)]
+	for _, position := range c.countedElsewhere(ctx, sample, now) {
 		notice := sample[position].notice
 		if counts[notice]--; counts[notice] == 0 {
 			delete(counts, notice)
@@ -110,11 +119,10 @@ end
 return repeats`)
 
 // countedElsewhere returns the positions of the views that are repeats. If Redis fails, none are.
-func (c *Counter) countedElsewhere(ctx context.Context, sample []view) []int64 {
-	if len(sample) == 0 {
+func (c *Counter) countedElsewhere(ctx context.Context, sample []view, now int64) []int64 {
+	if len(sample) == 0 || c.peers == nil {
 		return nil
 	}
-	now := c.feed.Now().Unix()
 	key := func(period int64) string { return c.feed.Namespace() + "{viewers}:" + strconv.FormatInt(period, 10) }
 	args := []any{now, repeatSeconds, rememberedInRedis}
 	for _, v := range sample {
