@@ -34,7 +34,7 @@ func main() {
 	flag.BoolVar(&o.embedded, "embedded", false, "run Marquee in embedded mode")
 	flag.BoolVar(&o.apart, "stores-apart", false, "put Redis and PostgreSQL on the load's processor instead of the server's")
 	flag.IntVar(&o.rounds, "rounds", 3, "runs of each server, of which the median counts")
-	flag.DurationVar(&o.duration, "duration", 4*time.Second, "the length of a run, in whole seconds")
+	flag.DurationVar(&o.duration, "duration", 3*time.Second, "the length of a run, in whole seconds")
 	flag.Func("only", "a `pattern` for the names of the cases to run", func(pattern string) (err error) {
 		o.only, err = regexp.Compile(pattern)
 		return err

@@ -29,7 +29,7 @@ func (s *server) logRequest(c *gin.Context, level slog.Level, start time.Time) {
 }
 
 func (s *server) recoverPanic(c *gin.Context) {
-	if cause := recover(); cause != nil { //nolint:revive // This function is the one deferred.
+	if cause := recover(); cause != nil {
 		s.Log.Error("a handler panicked", "path", c.Request.URL.Path, "cause", cause, "stack", string(debug.Stack()))
 		s.fail(c, newProblem(http.StatusInternalServerError, "internal_error", "something went wrong on the server"))
 	}

@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -96,9 +97,7 @@ func (s *server) problemOf(ctx context.Context, err error) *Problem {
 // fail answers with the error.
 func (s *server) fail(c *gin.Context, err error) {
 	p := s.problemOf(c.Request.Context(), err)
-	for name, values := range p.GetHeaders() {
-		c.Writer.Header()[name] = values
-	}
+	maps.Copy(c.Writer.Header(), p.GetHeaders())
 	c.Header("Content-Type", p.ContentType(""))
 	c.Header("Cache-Control", "no-store")
 	c.Header("X-Content-Type-Options", "nosniff")

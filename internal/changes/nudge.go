@@ -51,7 +51,7 @@ func (f *Feed) listen(ctx context.Context) error {
 	}
 	err := redisconn.Listen(ctx, f.Peers, func(message *redis.Message) { f.hear(ctx, namespace, message) }, channels...)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // The loop subscribes again under the new epoch, or stops.
+		return nil // the loop subscribes again under the new epoch, or stops
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package markdown_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,7 +51,7 @@ func FuzzNothingInHTMLCanRun(f *testing.F) {
 		out := markdown.HTML(source)
 		for tokens := html.NewTokenizer(strings.NewReader(out)); tokens.Next() != html.ErrorToken; {
 			token := tokens.Token()
-			if token.Type == html.StartTagToken && strings.Contains(" script iframe style svg form object ", " "+token.Data+" ") {
+			if token.Type == html.StartTagToken && slices.Contains([]string{"script", "iframe", "style", "svg", "form", "object"}, token.Data) {
 				t.Fatalf("%q gave %q", source, out)
 			}
 			for _, a := range token.Attr {

@@ -1,4 +1,4 @@
-// Package seeded, when imported, makes property tests draw the same cases on every run. Pass
+// Package seeded makes the property tests that import it draw the same cases on every run. Pass
 // -rapid.seed=0 for new ones.
 package seeded
 
