@@ -32,8 +32,45 @@ redis:
   timeout: 100ms
 
 admin:
-  # A bearer token with every right, of 32 characters or more. Without it the admin routes are closed.
+  # An optional bearer token with every right, of 32 characters or more.
   token: ""
+
+auth:
+  external:
+    # Accept the app's own JWTs, signed with this HS256 secret of 32 bytes or more.
+    secret: ""
+    # Accept the app's own JWTs, signed with a key in the set at this URL.
+    jwks_url: ""
+    # If set, the iss that they must have.
+    issuer: ""
+    # The aud that they must have.
+    audience: marquee
+  # How long an access token lasts. Signing out ends it at once whatever this is.
+  access_ttl: 15m
+  # How long a session lasts after its last refresh.
+  refresh_ttl: 720h
+  # Whether anyone may make an account: on or off. Empty means on, unless an external login is set.
+  registration: ""
+  # How many devices an account may be signed in on. 1 prevents duplicate logins.
+  sessions_per_user: 10
+  # What one more sign-in does: evict the session unused for longest, or refuse.
+  on_limit: evict
+
+history:
+  # How long recent searches and activity are kept.
+  retention: 2160h
+
+presence:
+  # How long after their last request somebody counts as online.
+  ttl: 60s
+
+ratelimit:
+  # Requests a second for each user, or else each address. Staff and API keys are not limited.
+  rate: 100
+  # How many requests they may make at once.
+  burst: 200
+  # The wrong passwords, and the registrations, that one address may have in ten minutes.
+  sign_in_burst: 200
 
 cache:
   # The memory for cached responses on each node, in megabytes.

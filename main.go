@@ -26,7 +26,7 @@ func main() {
 	root.Version, root.SilenceErrors = cli.Version(), true
 	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { cmd.SilenceUsage = true }
 	cli.AddSettingsFlags(root)
-	root.AddCommand(serveCommand("serve", "Migrate the database and serve (the default)"), cli.ImportCommand(), cli.VersionCommand())
+	root.AddCommand(serveCommand("serve", "Migrate the database and serve (the default)"), cli.ImportCommand(), cli.AdminCommand(), cli.VersionCommand())
 
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "marquee:", err)
@@ -69,7 +69,9 @@ func serve(cmd *cobra.Command, withDemo bool) (err error) {
 				return err
 			}
 		}
-		cli.Greet(n, listener.Addr())
+		if err := cli.Greet(cmd, n, listener.Addr().(*net.TCPAddr), handlers.SetUpPath); err != nil {
+			return err
+		}
 		return handlers.Serve(ctx, listener.(*net.TCPListener), router, log)
 	})
 }

@@ -12,14 +12,14 @@ import (
 
 func (s *server) adminCacheRoutes(api huma.API) {
 	register(s, api, route{
-		method: http.MethodPost, path: "/admin/cache/invalidate", id: "invalidateCache", tag: "Admin: cache", access: staff,
+		method: http.MethodPost, path: "/admin/cache/invalidate", id: "invalidateCache", tag: "Admin: cache", access: adminsOrKeys("cache"),
 		summary:     "Forget what is cached",
 		description: "Needed only after SQL was changed by other means. Returns once every node has it.",
 	}, func(ctx context.Context, in *withBody[notice.Invalidation]) (*struct{}, error) {
 		return nil, s.Editor.Invalidate(ctx, in.Body)
 	})
 	register(s, api, route{
-		method: http.MethodGet, path: "/admin/cache/stats", id: "cacheStats", tag: "Admin: cache", access: staff,
+		method: http.MethodGet, path: "/admin/cache/stats", id: "cacheStats", tag: "Admin: cache", access: adminsOrKeys("cache", "metrics"),
 		summary: "Read this node's cache figures",
 	}, func(context.Context, *struct{}) (*withBody[node.Stats], error) {
 		return answer(s.Stats(), nil)

@@ -37,7 +37,7 @@ type staffListParams struct {
 }
 
 type patchNoticeInput struct {
-	NoticeID
+	NumberID
 	Body NoticePatch
 }
 
@@ -50,12 +50,11 @@ func (s *server) adminNoticeRoutes(api huma.API) {
 	admin := func(method, path, id, summary string, errors ...int) route {
 		return route{
 			method: method, path: "/admin/notices" + path, id: id, summary: summary, errors: errors,
-			tag: "Admin: notices", access: staff, maxBody: notice.MaxJSON,
+			tag: "Admin: notices", access: editorsOrKeys("notices"), maxBody: notice.MaxJSON,
 		}
 	}
-	create := admin(http.MethodPost, "", "createNotice", "Create a notice", http.StatusConflict, http.StatusRequestEntityTooLarge)
-	create.status = http.StatusCreated
-	register(s, api, create, s.createNotice)
+	register(s, api, admin(http.MethodPost, "", "createNotice", "Create a notice",
+		http.StatusConflict, http.StatusRequestEntityTooLarge).creates(), s.createNotice)
 	register(s, api, admin(http.MethodGet, "", "listAllNotices", "List notices in any state"), s.listAllNotices)
 	register(s, api, admin(http.MethodGet, "/{id}", "getAnyNotice", "Read a notice in any state", http.StatusNotFound), s.getAnyNotice)
 	register(s, api, admin(http.MethodPatch, "/{id}", "updateNotice", "Edit a notice",
@@ -73,10 +72,10 @@ func (s *server) listAllNotices(ctx context.Context, in *staffListParams) (*with
 	if err := input.Text("category", in.Category, notice.MaxCategory); err != nil {
 		return nil, err
 	}
-	return answer(s.Editor.List(ctx, in.State, in.Category, response.Page{Number: in.Page, Size: in.PerPage}))
+	return answer(s.Editor.List(ctx, in.State, in.Category, in.page()))
 }
 
-func (s *server) getAnyNotice(ctx context.Context, in *NoticeID) (*withBody[notice.StaffNotice], error) {
+func (s *server) getAnyNotice(ctx context.Context, in *NumberID) (*withBody[notice.StaffNotice], error) {
 	return answer(s.Editor.Get(ctx, in.ID))
 }
 
@@ -84,10 +83,10 @@ func (s *server) updateNotice(ctx context.Context, in *patchNoticeInput) (*withB
 	return answer(s.Editor.Update(ctx, in.ID, in.Body.Version, in.Body.Edit))
 }
 
-func (s *server) deleteNotice(ctx context.Context, in *NoticeID) (*struct{}, error) {
+func (s *server) deleteNotice(ctx context.Context, in *NumberID) (*struct{}, error) {
 	return nil, s.Editor.Delete(ctx, in.ID)
 }
 
-func (s *server) restoreNotice(ctx context.Context, in *NoticeID) (*withBody[notice.StaffNotice], error) {
+func (s *server) restoreNotice(ctx context.Context, in *NumberID) (*withBody[notice.StaffNotice], error) {
 	return answer(s.Editor.Restore(ctx, in.ID))
 }

@@ -40,7 +40,14 @@ type route struct {
 	maxBody      int64
 
 	// plain, if set, serves the route instead of huma.
-	plain gin.HandlerFunc
+	plain plainHandler
+}
+
+type plainHandler func(c *gin.Context, who caller)
+
+func (r route) creates() route {
+	r.status = http.StatusCreated
+	return r
 }
 
 // adapter mounts huma's operations on Gin, behind the checks that all of them need.
@@ -51,9 +58,12 @@ type adapter struct {
 
 func (s *server) newAPI(router *gin.Engine, version string) huma.API {
 	config := huma.DefaultConfig("Marquee", version)
-	config.Info.Description = "Notices, search and what is popular, through a cache that is never stale."
+	config.Info.Description = "An app's front page, through a cache that is never stale."
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer"}}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"bearer": {Type: "http", Scheme: "bearer", Description: "An access token, a token of the app's own login, an API key or admin.token."},
+		"cookie": {Type: "apiKey", In: "cookie", Name: accessCookie.name},
+	}
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[input.Optional[string]](), reflect.TypeFor[string]())
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[input.Optional[time.Time]](), reflect.TypeFor[time.Time]())
 	format := huma.Format{Unmarshal: decodeJSON, Marshal: writeJSON}
@@ -73,20 +83,22 @@ func (a adapter) Handle(op *huma.Operation, handle func(huma.Context)) {
 	r := op.Metadata["route"].(route)
 	serve := r.plain
 	if serve == nil {
-		serve = func(c *gin.Context) {
-			ctx, cancel := context.WithTimeout(c.Request.Context(), requestTimeout)
+		serve = func(c *gin.Context, who caller) {
+			ctx, cancel := context.WithTimeout(withCall(c.Request.Context(), c, who), requestTimeout)
 			defer cancel()
 			c.Request = c.Request.WithContext(ctx)
-			c.Header("Cache-Control", "private, no-store")
+			c.Writer.Header()["Cache-Control"] = private
 			c.Header("X-Content-Type-Options", "nosniff")
-			if op.RequestBody == nil || a.server.readJSON(c, op.MaxBodyBytes) {
+			if op.RequestBody == nil || a.server.readJSON(c, op.MaxBodyBytes, op.RequestBody.Required) {
 				handle(humagin.NewContext(op, c))
 			}
 		}
 	}
 	guarded := func(c *gin.Context) {
-		if a.server.admit(c, r.access) {
-			serve(c)
+		if who, err := a.server.admit(c.Request, &r.access); err != nil {
+			a.server.fail(c, err)
+		} else {
+			serve(c, who)
 		}
 	}
 	path := strings.NewReplacer("{", ":", "}", "").Replace(op.Path)
@@ -111,11 +123,16 @@ func register[In, Out any](s *server, api huma.API, r route, handle func(context
 	op := huma.Operation{
 		Method: r.method, Path: apiPrefix + r.path, OperationID: r.id, Summary: r.summary, Description: r.description,
 		Tags: []string{r.tag}, DefaultStatus: r.status, MaxBodyBytes: max(r.maxBody, maxJSON),
-		Errors:   append(r.errors, http.StatusUnauthorized, http.StatusServiceUnavailable),
+		Errors:   append(r.errors, http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusServiceUnavailable),
 		Metadata: map[string]any{"route": r},
 	}
-	if r.access != anyone {
-		op.Security = []map[string][]string{{"bearer": {}}}
+	if !r.access.signingIn {
+		op.Security = []map[string][]string{{"bearer": {}}, {"cookie": {}}}
+		if r.access.isPublic() {
+			op.Security = append(op.Security, map[string][]string{})
+		} else {
+			op.Errors = append(op.Errors, http.StatusForbidden)
+		}
 	}
 	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
@@ -133,9 +150,15 @@ type cachedRead[T any] struct {
 	Body        T
 }
 
-// registerCached adds a GET that a plain Gin handler serves. In and Body only describe it.
-func registerCached[In, Body any](s *server, api huma.API, r route, handle gin.HandlerFunc) {
-	r.method, r.plain = http.MethodGet, handle
-	register[In, cachedRead[Body]](s, api, r, nil)
+// registerPlain adds a route that a plain Gin handler serves. In and Out only describe it.
+func registerPlain[In, Out any](s *server, api huma.API, r route, handle plainHandler) {
+	r.plain = handle
+	register[In, Out](s, api, r, nil)
+}
+
+// registerCached is registerPlain for a public GET.
+func registerCached[In, Body any](s *server, api huma.API, r route, handle plainHandler) {
+	r.method = http.MethodGet
+	registerPlain[In, cachedRead[Body]](s, api, r, handle)
 	api.OpenAPI().Paths[apiPrefix+r.path].Get.Responses["304"] = &huma.Response{Description: "Not Modified"}
 }

@@ -17,9 +17,9 @@ import (
 
 // readJSON reports whether the request's body is sound JSON within the limit, and leaves it to be
 // read again. If not, it has answered.
-func (s *server) readJSON(c *gin.Context, limit int64) bool {
+func (s *server) readJSON(c *gin.Context, limit int64, required bool) bool {
 	data, err := readBody(c, limit)
-	if err == nil {
+	if err == nil && (required || len(data) > 0) {
 		err = input.CheckJSON(data)
 		if _, named := errors.AsType[*input.Error](err); err != nil && !named {
 			err = newProblem(http.StatusBadRequest, "malformed_json", err.Error())

@@ -15,6 +15,7 @@ import (
 var (
 	jsonType   = []string{"application/json"}
 	revalidate = []string{"no-cache"}
+	private    = []string{"private, no-store"}
 	gzipped    = []string{"gzip"}
 
 	cacheStatus = [...][]string{
@@ -27,6 +28,10 @@ var (
 
 // sendCached answers a public read, or its failure.
 func (s *server) sendCached(c *gin.Context, body *response.Body, source cache.Source, err error) {
+	s.sendVarying(c, s.vary, body, source, err)
+}
+
+func (s *server) sendVarying(c *gin.Context, vary []string, body *response.Body, source cache.Source, err error) {
 	h := c.Writer.Header()
 	if err != nil {
 		p := s.problemOf(c.Request.Context(), err)
@@ -36,7 +41,7 @@ func (s *server) sendCached(c *gin.Context, body *response.Body, source cache.So
 		s.fail(c, p)
 		return
 	}
-	h["Cache-Status"], h["Cache-Control"], h["Etag"], h["Vary"] = cacheStatus[source], revalidate, body.ETag, s.vary
+	h["Cache-Status"], h["Cache-Control"], h["Etag"], h["Vary"] = cacheStatus[source], revalidate, body.ETag, vary
 	if hasETag(c.Request.Header["If-None-Match"], body.ETag[0]) {
 		c.Status(http.StatusNotModified)
 		return
@@ -46,9 +51,14 @@ func (s *server) sendCached(c *gin.Context, body *response.Body, source cache.So
 		encoding, h["Content-Encoding"] = body.Gzip(), gzipped
 	}
 	h["Content-Type"], h["Content-Length"] = jsonType, encoding.Length
-	if c.Request.Method != http.MethodHead {
-		writeAtOnce(c, encoding.Bytes)
-	}
+	writeAtOnce(c, encoding.Bytes)
+}
+
+// sendPersonal answers with JSON, in pieces, that no cache may keep.
+func sendPersonal(c *gin.Context, pieces ...[]byte) {
+	h := c.Writer.Header()
+	h["Cache-Control"], h["Content-Type"], h["Content-Length"] = private, jsonType, []string{strconv.Itoa(lengthOf(pieces))}
+	writeAtOnce(c, pieces...)
 }
 
 // hasETag is the weak comparison of RFC 9110, section 13.1.2.

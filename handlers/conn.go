@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"net"
+	"net/http"
 	"sync"
 	"time"
 
@@ -66,21 +67,36 @@ func withConn(ctx context.Context, c net.Conn) context.Context {
 
 var gatherBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// writeAtOnce writes the whole body of a response. An error means that the client has gone.
-func writeAtOnce(c *gin.Context, body []byte) {
+func lengthOf(pieces [][]byte) (length int) {
+	for _, piece := range pieces {
+		length += len(piece)
+	}
+	return length
+}
+
+// writeAtOnce writes the whole body of a response.
+func writeAtOnce(c *gin.Context, pieces ...[]byte) {
+	if c.Request.Method == http.MethodHead {
+		return
+	}
+	write := func() {
+		for _, piece := range pieces {
+			_, _ = c.Writer.Write(piece) // an error means that the client has gone
+		}
+	}
 	var socket *conn
-	if gatherFrom < len(body) && len(body) <= gatherUpTo {
+	if length := lengthOf(pieces); gatherFrom < length && length <= gatherUpTo {
 		socket, _ = c.Request.Context().Value(connKey{}).(*conn)
 	}
 	if socket == nil {
-		_, _ = c.Writer.Write(body)
+		write()
 		return
 	}
 	buffer := gatherBuffers.Get().(*bytes.Buffer)
 	defer gatherBuffers.Put(buffer)
 	buffer.Reset()
 	socket.gathered = buffer
-	_, _ = c.Writer.Write(body)
+	write()
 	c.Writer.Flush()
 	socket.gathered = nil
 	if _, err := socket.Write(buffer.Bytes()); err != nil {

@@ -12,11 +12,6 @@ import (
 	"example.com/marquee/internal/response"
 )
 
-// NoticeID is the id in a path. It is exported so that huma can fill it in.
-type NoticeID struct {
-	ID int64 `path:"id"`
-}
-
 type listNoticesParams struct {
 	Category string `query:"category" maxLength:"100"`
 	Sort     string `query:"sort" default:"latest" enum:"latest,views" doc:"The order by views is at most a minute behind."`
@@ -28,7 +23,7 @@ func (s *server) noticeRoutes(api huma.API) {
 		path: "/notices", id: "listNotices", tag: "Notices", summary: "List notices",
 		description: "Without their bodies, and pinned ones first.",
 	}, s.listNotices)
-	registerCached[NoticeID, notice.Notice](s, api, route{
+	registerCached[NumberID, notice.Notice](s, api, route{
 		path: "/notices/{id}", id: "getNotice", tag: "Notices", summary: "Read a notice", errors: []int{http.StatusNotFound},
 		description: "Counts one view for each viewer in ten minutes. A 304 counts, and HEAD does not.",
 	}, s.getNotice)
@@ -38,7 +33,7 @@ func (s *server) noticeRoutes(api huma.API) {
 	}, s.listCategories)
 }
 
-func (s *server) listNotices(c *gin.Context) {
+func (s *server) listNotices(c *gin.Context, _ caller) {
 	p := paramsOf(c.Request)
 	query := notice.ListQuery{
 		Category: p.text("category", input.Text, notice.MaxCategory),
@@ -53,7 +48,7 @@ func (s *server) listNotices(c *gin.Context) {
 	s.sendCached(c, body, source, err)
 }
 
-func (s *server) getNotice(c *gin.Context) {
+func (s *server) getNotice(c *gin.Context, who caller) {
 	id, err := strconv.ParseInt(c.Param("id"), 10, 64)
 	if err != nil {
 		s.fail(c, input.Invalid("id", "must be a whole number"))
@@ -61,12 +56,13 @@ func (s *server) getNotice(c *gin.Context) {
 	}
 	body, source, err := s.Notices.Get(c.Request.Context(), id)
 	if err == nil && c.Request.Method == http.MethodGet {
-		s.Views.Record(id, s.visitor(c.Request))
+		s.Views.Record(id, who.Visitor)
+		s.Activity.Viewed(who.Visitor, id)
 	}
 	s.sendCached(c, body, source, err)
 }
 
-func (s *server) listCategories(c *gin.Context) {
+func (s *server) listCategories(c *gin.Context, _ caller) {
 	p := paramsOf(c.Request)
 	page := p.page()
 	if p.err != nil {

@@ -9,11 +9,11 @@ import (
 	"github.com/gin-gonic/gin"
 )
 
-// observe turns a panic into a 500, and logs requests. Reads are logged only at the debug level,
-// because a log line would cost an eighth of a cache hit. Queries are people's own, and never logged.
+// observe turns a panic into a 500, and logs requests. Reads and heartbeats are logged only at the
+// debug level, because a log line would cost an eighth of a cache hit. Queries are people's own, and never logged.
 func (s *server) observe(c *gin.Context) {
 	level := slog.LevelInfo
-	if c.Request.Method == http.MethodGet || c.Request.Method == http.MethodHead {
+	if isRead(c.Request) || c.FullPath() == apiPrefix+"/me/heartbeat" {
 		level = slog.LevelDebug
 	}
 	if level >= s.Config.Log.Level {

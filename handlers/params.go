@@ -17,6 +17,20 @@ type PageParams struct {
 	PerPage int `query:"per_page" default:"20" minimum:"1" maximum:"100"`
 }
 
+func (p *PageParams) page() response.Page {
+	return response.Page{Number: p.Page, Size: p.PerPage}
+}
+
+// NumberID is an id in a path. It is exported so that huma can fill it in.
+type NumberID struct {
+	ID int64 `path:"id"`
+}
+
+// TextID is an id in a path that is not a number. It is exported so that huma can fill it in.
+type TextID struct {
+	ID string `path:"id"`
+}
+
 // params reads the query of a cached read without building a map of it. After the first bad value
 // it goes on, and err says what was wrong.
 type params struct {

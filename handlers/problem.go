@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
 	"example.com/marquee/internal/input"
-	"example.com/marquee/internal/notice"
+	"example.com/marquee/internal/ratelimit"
 )
 
 // Problem is an error as RFC 9457 has it. It is exported for its name in the OpenAPI document.
@@ -22,6 +25,8 @@ type Problem struct {
 	Code   string       `json:"code" doc:"Stable, for programs to test."`
 	Detail string       `json:"detail" doc:"For people to read."`
 	Errors []FieldError `json:"errors,omitempty" nullable:"false" doc:"The fields at fault, in a 422."`
+
+	retryAfter time.Duration
 }
 
 // A FieldError names a field and what is wrong with it.
@@ -57,22 +62,10 @@ func (p *Problem) GetHeaders() http.Header {
 	switch p.Status {
 	case http.StatusUnauthorized:
 		return http.Header{"Www-Authenticate": {"Bearer"}}
-	case http.StatusServiceUnavailable:
-		return http.Header{"Retry-After": {"1"}}
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		return http.Header{"Retry-After": {strconv.Itoa(max(1, int(math.Ceil(p.retryAfter.Seconds()))))}}
 	}
 	return nil
-}
-
-// refusals are the errors whose own words are meant for the caller.
-var refusals = []struct {
-	err    error
-	status int
-	code   string
-}{
-	{notice.ErrNotFound, http.StatusNotFound, "not_found"},
-	{notice.ErrOldVersion, http.StatusConflict, "version_conflict"},
-	{notice.ErrDeleted, http.StatusConflict, "notice_deleted"},
-	{notice.ErrExternalIDTaken, http.StatusConflict, "external_id_taken"},
 }
 
 // problemOf decides what the caller is told. Any error it does not know is logged, and not shown.
@@ -83,10 +76,13 @@ func (s *server) problemOf(ctx context.Context, err error) *Problem {
 	if invalid, ok := errors.AsType[*input.Error](err); ok {
 		return invalidInput(FieldError{invalid.Field, invalid.Error()})
 	}
-	for _, r := range refusals {
-		if errors.Is(err, r.err) {
-			return newProblem(r.status, r.code, r.err.Error())
-		}
+	if exceeded, ok := errors.AsType[*ratelimit.Exceeded](err); ok {
+		p := newProblem(http.StatusTooManyRequests, "rate_limited", exceeded.Error())
+		p.retryAfter = exceeded.RetryAfter
+		return p
+	}
+	if p := refusalOf(err); p != nil {
+		return p
 	}
 	if !errors.Is(ctx.Err(), context.Canceled) {
 		s.failureLog.Do(func() { s.Log.Error("a request could not be served", "error", err) })

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 	"golang.org/x/time/rate"
 
@@ -20,7 +21,8 @@ func init() {
 type server struct {
 	*node.Node
 	// vary is the Vary header of public reads.
-	vary []string
+	vary        []string
+	crossOrigin http.CrossOriginProtection
 	// An outage fails every request for one reason, which is worth one line a second.
 	failureLog rate.Sometimes
 }
@@ -31,7 +33,9 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 	router := gin.New()
 	router.ForwardedByClientIP = false // Gin would believe anyone; clientAddress decides
 	router.Use(s.observe)
-	s.allowOrigins(router)
+	if err := s.allowOrigins(router); err != nil {
+		return nil, err
+	}
 
 	router.HandleMethodNotAllowed = true
 	router.NoMethod(func(c *gin.Context) {
@@ -42,10 +46,13 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 	})
 
 	api := s.newAPI(router, version)
-	s.noticeRoutes(api)
-	s.searchRoutes(api)
-	s.adminNoticeRoutes(api)
-	s.adminCacheRoutes(api)
+	for _, add := range []func(huma.API){
+		s.homeRoute, s.noticeRoutes, s.searchRoutes, s.presenceRoutes, s.authRoutes, s.meRoutes, s.historyRoutes,
+		s.adminNoticeRoutes, s.adminCacheRoutes, s.adminUserRoutes, s.adminKeyRoutes, s.adminAuditRoute,
+	} {
+		add(api)
+	}
+	s.setUpRoutes(router)
 	s.healthRoutes(router)
 	return router, docsRoutes(router, api)
 }

@@ -16,7 +16,7 @@ import (
 type searchParams struct {
 	Q        string `query:"q" required:"true" maxLength:"500"`
 	Category string `query:"category" maxLength:"100"`
-	Track    bool   `query:"track" default:"true" doc:"Whether page 1 counts toward popular searches."`
+	Track    bool   `query:"track" default:"true" doc:"Whether page 1 counts toward popular and recent searches."`
 	PageParams
 }
 
@@ -36,7 +36,7 @@ func (s *server) searchRoutes(api huma.API) {
 	}, s.popularSearches)
 }
 
-func (s *server) search(c *gin.Context) {
+func (s *server) search(c *gin.Context, who caller) {
 	p := paramsOf(c.Request)
 	query := search.Query{
 		Text:     p.text("q", input.Required, search.MaxQuery),
@@ -50,12 +50,13 @@ func (s *server) search(c *gin.Context) {
 	}
 	body, source, err := s.Searcher.Search(c.Request.Context(), query)
 	if err == nil && track && query.Page.Number == 1 && c.Request.Method == http.MethodGet && !s.isInduced(c.Request) {
-		s.Searches.Record(query.Text, s.visitor(c.Request))
+		s.Searches.Record(query.Text, who.Visitor)
+		s.Activity.Searched(who.Visitor, query.Text)
 	}
 	s.sendCached(c, body, source, err)
 }
 
-func (s *server) popularSearches(c *gin.Context) {
+func (s *server) popularSearches(c *gin.Context, _ caller) {
 	p := paramsOf(c.Request)
 	query := popular.Query{
 		Window: popular.Window(p.choice("window", string(popular.Day), string(popular.Hour))),

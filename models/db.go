@@ -135,10 +135,3 @@ func (db *DB) Transaction(ctx context.Context, do func(*Tx) error) error {
 func (db *DB) transaction(on *gorm.DB, do func(*Tx) error) error {
 	return on.Transaction(func(tx *gorm.DB) error { return do(&Tx{dialect: db.dialect, db: tx}) })
 }
-
-// scan runs a query into a value, a struct or a slice. No rows leave it zero.
-func scan[T any](query *gorm.DB) (T, error) {
-	var result T
-	err := query.Scan(&result).Error
-	return result, err
-}

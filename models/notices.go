@@ -39,18 +39,12 @@ const released = "status = 'published' AND deleted_at IS NULL"
 
 // Notice returns one notice, be it a draft or deleted.
 func (db *DB) Notice(ctx context.Context, id int64) (Notice, error) {
-	return takeNotice(db.read.WithContext(ctx), id)
+	return take[Notice](db.read.WithContext(ctx), "id", id)
 }
 
 // LockNotice returns one notice, and keeps others from changing it until the transaction ends.
 func (tx *Tx) LockNotice(id int64) (Notice, error) {
-	return takeNotice(tx.forUpdate(), id)
-}
-
-func takeNotice(db *gorm.DB, id int64) (Notice, error) {
-	var n Notice
-	err := db.Where("id = ?", id).Take(&n).Error
-	return n, err
+	return take[Notice](tx.forUpdate(), "id", id)
 }
 
 // CreateNotice inserts a notice and sets its ID.
@@ -58,9 +52,9 @@ func (tx *Tx) CreateNotice(n *Notice) error {
 	return tx.db.Create(n).Error
 }
 
-// UpdateNotice writes every column of a notice, zero values included.
+// UpdateNotice writes every column of a notice.
 func (tx *Tx) UpdateNotice(n *Notice) error {
-	return tx.db.Model(n).Select("*").Omit("id").Updates(n).Error
+	return tx.updateAll(n)
 }
 
 // bulkWrites is the counter by which imports and seeding take turns. Two at once would each create

@@ -23,7 +23,7 @@ const (
 	pollEvery = Lease / 4
 )
 
-// ErrUnreachable means that SQL has been out of reach for longer than stale answers are allowed.
+// ErrUnreachable means that SQL is out of reach, and a stale answer is not allowed, or no longer.
 var ErrUnreachable = errors.New("the database cannot be reached")
 
 // A Ref names something that can change.
@@ -149,6 +149,15 @@ func (f *Feed) Version(ctx context.Context, refs ...Ref) (cache.Version, error) 
 	return version, nil
 }
 
+// ConfirmedVersion is [Feed.Version] for what must never be served stale, such as a credential.
+func (f *Feed) ConfirmedVersion(ctx context.Context, refs ...Ref) (cache.Version, error) {
+	version, err := f.Version(ctx, refs...)
+	if version.Unconfirmed {
+		return version, ErrUnreachable
+	}
+	return version, err
+}
+
 // Namespace is what every Redis key and channel starts with. It holds the epoch, so it differs
 // between installations and changes when a database is restored.
 func (f *Feed) Namespace() string {
@@ -160,8 +169,12 @@ func (f *Feed) Namespace() string {
 // Now returns SQL's time, by which all nodes publish and expire notices. It is never behind the
 // time at which an acknowledged write was made, however the machines' own clocks differ.
 func (f *Feed) Now() time.Time {
-	micros := max(f.clockOffset.Load()+f.elapsed()/1e3, f.clockFloor.Load())
-	return time.UnixMilli(micros / 1e3).UTC() // SQLite's clock has nothing finer
+	return time.UnixMilli(f.Micros() / 1e3).UTC() // SQLite's clock has nothing finer
+}
+
+// Micros is [Feed.Now] in Unix microseconds, not rounded, for putting events in order.
+func (f *Feed) Micros() int64 {
+	return max(f.clockOffset.Load()+f.elapsed()/1e3, f.clockFloor.Load())
 }
 
 func (f *Feed) elapsed() int64 {

@@ -135,24 +135,24 @@ func TestSettlingWaitsForAWriteWhoseWriterDied(t *testing.T) {
 	}
 }
 
-func TestPollingAloneMissesNoneOfManyConcurrentWrites(t *testing.T) {
+func TestAPollDoesNotSkipAWriteThatALaterOneTriesToOvertake(t *testing.T) {
 	c := newCluster(t)
 	reader, db := c.start(testenv.Down), c.settings.DB(t)
-	var heard atomic.Int64
-	reader.Subscribe(func(update changes.Update) { heard.Add(int64(len(update.Refs))) })
-	testenv.Together(8, func(writer int) {
-		for i := range 25 {
-			err := db.Transaction(t.Context(), func(tx *models.Tx) error {
-				_, err := changes.Announce(tx, []changes.Ref{{Topic: "thing", Key: int64(writer*100 + i)}})
-				time.Sleep(time.Duration(writer) * time.Millisecond) // commits would overtake each other if they could
-				return err
-			})
-			if err != nil {
-				t.Error(err)
-			}
-		}
-	})
-	testenv.Eventually(t, "every change is heard once", func() bool { return heard.Load() == 200 })
+	announce := func(key int64, beforeCommit func()) error {
+		return db.Transaction(t.Context(), func(tx *models.Tx) error {
+			_, err := changes.Announce(tx, []changes.Ref{{Topic: "thing", Key: key}})
+			beforeCommit()
+			return err
+		})
+	}
+	later := make(chan error, 1)
+	testenv.Check(t, announce(1, func() {
+		go func() { later <- announce(2, func() {}) }()
+		time.Sleep(changes.Lease) // time for it to commit, if it could, and for the reader to poll
+	}))
+	testenv.Check(t, <-later)
+	reader.Settle(t.Context(), nil)
+	testenv.Equal(t, "the first write is known", c.version(reader, thing).N > 0, true)
 }
 
 func TestANodeCutOffFromSQLSaysSoAndStillLearnsWhatIsOutdated(t *testing.T) {

@@ -15,18 +15,27 @@ const nudgeEvery = 50 * time.Millisecond
 // Write runs do in a transaction, records the distinct refs that it returns as changed, and waits
 // until no node can serve them from before.
 func (f *Feed) Write(ctx context.Context, do func(*models.Tx) ([]Ref, error)) error {
-	var announced []models.Change
-	err := f.DB.Transaction(ctx, func(tx *models.Tx) error {
+	announced, err := f.Commit(ctx, do)
+	if err == nil {
+		f.Settle(ctx, announced)
+	}
+	return err
+}
+
+// Commit is [Feed.Write] without the wait, for a write that often changes nothing that is cached. If
+// it returns any changes, [Feed.Settle] must follow.
+func (f *Feed) Commit(ctx context.Context, do func(*models.Tx) ([]Ref, error)) (announced []models.Change, err error) {
+	err = f.DB.Transaction(ctx, func(tx *models.Tx) error {
 		refs, err := do(tx)
 		if err == nil {
 			announced, err = Announce(tx, refs)
 		}
 		return err
 	})
-	if err == nil {
-		f.Settle(ctx, announced)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return announced, nil
 }
 
 // Announce records distinct refs as changed. It must be the last thing that its transaction does,

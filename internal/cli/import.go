@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,11 +32,7 @@ func ImportCommand() *cobra.Command {
 	return cmd
 }
 
-func runImport(cmd *cobra.Command, path string, dryRun bool) (err error) {
-	cfg, log, err := Settings(cmd)
-	if err != nil {
-		return err
-	}
+func runImport(cmd *cobra.Command, path string, dryRun bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -47,13 +42,7 @@ func runImport(cmd *cobra.Command, path string, dryRun bool) (err error) {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	stores, err := node.OpenStores(cmd.Context(), cfg, log)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, stores.Close()) }()
-
-	return stores.RunWhile(func() error {
+	return withStores(cmd, func(stores *node.Stores) error {
 		report, err := importer.Import(cmd.Context(), stores.Feed, content, importer.Options{Zone: stores.Zone, DryRun: dryRun})
 		_ = bar.Clear() // it is only decoration
 		if err != nil {

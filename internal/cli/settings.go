@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"example.com/marquee/internal/config"
+	"example.com/marquee/internal/node"
 )
 
 // settingsByFlag names the setting that each flag overrides.
@@ -30,4 +32,17 @@ func Settings(cmd *cobra.Command) (config.Config, *slog.Logger, error) {
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: cfg.Log.Level}))
 	slog.SetDefault(log)
 	return cfg, log, err
+}
+
+// withStores runs a command that writes, beside a running server or without one.
+func withStores(cmd *cobra.Command, do func(*node.Stores) error) error {
+	cfg, log, err := Settings(cmd)
+	if err != nil {
+		return err
+	}
+	stores, err := node.OpenStores(cmd.Context(), cfg, log)
+	if err != nil {
+		return err
+	}
+	return errors.Join(stores.RunWhile(func() error { return do(stores) }), stores.Close())
 }

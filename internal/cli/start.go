@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
 
 	"example.com/marquee/internal/node"
 )
@@ -16,15 +20,21 @@ func TuneCollector() {
 	}
 }
 
-// Greet logs where and how a node is serving.
-func Greet(n *node.Node, addr net.Addr) {
+// Greet logs where and how a node is serving. Until there is an admin, it also prints the link that
+// makes one. That is a secret, so it goes to standard output and not to the log.
+func Greet(cmd *cobra.Command, n *node.Node, addr *net.TCPAddr, setUpPath string) error {
 	mode := []any{"mode", "shared"}
 	if n.Config.Embedded() {
 		mode = []any{"mode", "embedded", "data_dir", n.Config.DataDir}
 	}
 	url := "http://" + addr.String()
-	n.Log.Info("Marquee is serving", append(append([]any{"url", url, "docs", url + "/docs"}, mode...), "timezone", n.Zone, "version", Version())...)
-	if n.Config.Admin.Token == "" {
-		n.Log.Info("the admin routes are closed; set MARQUEE_ADMIN_TOKEN to 32 or more characters to open them")
+	if addr.IP.IsUnspecified() {
+		url = fmt.Sprint("http://localhost:", addr.Port)
 	}
+	n.Log.Info("Marquee is serving", slices.Concat([]any{"addr", addr, "docs", url + "/docs"}, mode, []any{"timezone", n.Zone, "version", Version()})...)
+	token, err := n.Accounts.SetUpToken(cmd.Context())
+	if token != "" {
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "\nMake the first admin within an hour, at\n  %s%s?token=%s\n\n", url, setUpPath, token)
+	}
+	return err
 }

@@ -29,6 +29,18 @@ type Config struct {
 	Admin struct {
 		Token string
 	}
+	Auth    Auth
+	History struct {
+		Retention time.Duration
+	}
+	Presence struct {
+		TTL time.Duration
+	}
+	RateLimit struct {
+		Rate        float64
+		Burst       int
+		SignInBurst int
+	}
 	Cache struct {
 		MemoryMB     int
 		TTL          time.Duration
@@ -37,6 +49,38 @@ type Config struct {
 	Log struct {
 		Level slog.Level
 	}
+}
+
+// Auth is how people sign in.
+type Auth struct {
+	External   External
+	AccessTTL  time.Duration
+	RefreshTTL time.Duration
+	// Registration is nil unless it was set.
+	Registration    *bool
+	SessionsPerUser int
+	OnLimit         string
+}
+
+// RegistrationIsOpen reports whether anyone may make an account.
+func (a *Auth) RegistrationIsOpen() bool {
+	if a.Registration != nil {
+		return *a.Registration
+	}
+	return !a.External.IsSet()
+}
+
+// External is the app's own login.
+type External struct {
+	Secret   string
+	JWKSURL  string
+	Issuer   string
+	Audience string
+}
+
+// IsSet reports whether the app's own tokens are accepted.
+func (e *External) IsSet() bool {
+	return e.Secret != "" || e.JWKSURL != ""
 }
 
 // A setting is a key's default, as it would be typed, and the function that parses and stores it.
@@ -60,6 +104,20 @@ func (c *Config) settings() []setting {
 		{"redis.prefix", "marquee", into(&c.Redis.Prefix, matching(`^[\w.:-]+$`, "must be letters, digits and any of _.:-"))},
 		{"redis.timeout", "100ms", into(&c.Redis.Timeout, duration(time.Millisecond))},
 		{"admin.token", "", into(&c.Admin.Token, matching(`^([!-~]{32,})?$`, "must be 32 or more ASCII characters, without spaces"))},
+		{"auth.external.secret", "", into(&c.Auth.External.Secret, secret)},
+		{"auth.external.jwks_url", "", into(&c.Auth.External.JWKSURL, matching(`^(https?://[^\s/]\S*)?$`, "must be an http or https URL"))},
+		{"auth.external.issuer", "", into(&c.Auth.External.Issuer, anyText)},
+		{"auth.external.audience", "marquee", into(&c.Auth.External.Audience, matching(`.`, "must not be empty"))},
+		{"auth.access_ttl", "15m", into(&c.Auth.AccessTTL, duration(time.Second))},
+		{"auth.refresh_ttl", "720h", into(&c.Auth.RefreshTTL, duration(time.Second))},
+		{"auth.registration", "", into(&c.Auth.Registration, optionalSwitch)},
+		{"auth.sessions_per_user", "10", into(&c.Auth.SessionsPerUser, integer(1, 10_000))},
+		{"auth.on_limit", "evict", into(&c.Auth.OnLimit, oneOf("evict", "refuse"))},
+		{"history.retention", "2160h", into(&c.History.Retention, duration(time.Second))},
+		{"presence.ttl", "60s", into(&c.Presence.TTL, duration(time.Second))},
+		{"ratelimit.rate", "100", into(&c.RateLimit.Rate, rate)},
+		{"ratelimit.burst", "200", into(&c.RateLimit.Burst, integer(1, 1<<31-1))},
+		{"ratelimit.sign_in_burst", "200", into(&c.RateLimit.SignInBurst, integer(1, 1<<31-1))},
 		{"cache.memory_mb", "64", into(&c.Cache.MemoryMB, integer(1, 1<<20))},
 		{"cache.ttl", "5m", into(&c.Cache.TTL, duration(time.Second))},
 		{"cache.stale_if_error", "5m", into(&c.Cache.StaleIfError, duration(0))},
@@ -76,6 +134,9 @@ func (c *Config) Embedded() bool {
 func (c *Config) check() error {
 	if (c.Database.URL == "") != (c.Redis.URL == "") {
 		return errors.New("set both database.url and redis.url, or neither for embedded mode")
+	}
+	if c.Auth.External.Issuer != "" && !c.Auth.External.IsSet() {
+		return errors.New("auth.external.issuer needs auth.external.secret or auth.external.jwks_url")
 	}
 	return nil
 }

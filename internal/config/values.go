@@ -64,6 +64,32 @@ func duration(least time.Duration) parser[time.Duration] {
 	}
 }
 
+func rate(value string) (float64, error) {
+	if n, err := strconv.ParseFloat(value, 64); err == nil && 0.001 <= n && n <= 1e10 {
+		return n, nil
+	}
+	return 0, errors.New("must be a number of requests a second, 0.001 or more")
+}
+
+func optionalSwitch(value string) (*bool, error) {
+	switch strings.ToLower(value) {
+	case "":
+		return nil, nil
+	case "on", "true", "yes", "1":
+		return new(true), nil
+	case "off", "false", "no", "0":
+		return new(false), nil
+	}
+	return nil, errors.New("must be on or off")
+}
+
+func secret(value string) (string, error) {
+	if value != "" && len(value) < 32 {
+		return "", errors.New("must have 32 bytes or more")
+	}
+	return value, nil
+}
+
 func listOf[T any](parse parser[T]) parser[[]T] {
 	return func(value string) ([]T, error) {
 		var list []T
@@ -101,7 +127,7 @@ func network(value string) (netip.Prefix, error) {
 }
 
 func origin(value string) (string, error) {
-	return matching(`^https?://[^/*\s]+$`, "must be origins without a path, such as https://app.example.com")(
+	return matching(`^[a-z][a-z0-9+.-]*://[^/*\s]+$`, "must be origins without a path, such as https://app.example.com")(
 		strings.ToLower(strings.TrimSuffix(value, "/")))
 }
 

@@ -10,11 +10,17 @@ import (
 type Visitor struct {
 	Address netip.Addr
 	Agent   string
+	// User and HistoryGeneration are set if they are signed in.
+	User              string
+	HistoryGeneration int64
 }
 
-// Person returns what makes visitors one person: the address, or its /56 for IPv6, where one
-// household has that many to choose from.
+// Person returns what makes visitors one person: the user, or else the address. For IPv6 that is
+// its /56, since one household has that many to choose from.
 func (v Visitor) Person() string {
+	if v.User != "" {
+		return v.User
+	}
 	bytes := v.Address.As16()
 	if v.Address.Is6() {
 		return string(bytes[:7])
@@ -22,10 +28,14 @@ func (v Visitor) Person() string {
 	return string(bytes[:])
 }
 
-// Fingerprint hashes a viewer, which is an address and a user agent, together with a seed.
+// Fingerprint hashes a viewer, which is a user or else an address and a user agent, with a seed.
 func (v Visitor) Fingerprint(seed uint64) uint64 {
 	var hash xxhash.Digest
 	hash.ResetWithSeed(seed)
+	if v.User != "" {
+		_, _ = hash.WriteString(v.User)
+		return hash.Sum64()
+	}
 	address := v.Address.As16()
 	_, _ = hash.Write(address[:])
 	_, _ = hash.WriteString(v.Agent)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/models"
@@ -61,6 +62,9 @@ func Import(ctx context.Context, feed *changes.Feed, file io.Reader, options Opt
 			}
 			if options.DryRun {
 				return errDryRun
+			}
+			if err := audit.Record(ctx, tx, "notice.import", "notices", audit.Detail{"created": report.Created, "updated": report.Updated}); err != nil {
+				return err
 			}
 			// Two rows can match one notice, by its external_id and by its text.
 			announced, err = changes.Announce(tx, notice.Changed(slices.Compact(slices.Sorted(slices.Values(append(created, updated...))))...))

@@ -2,21 +2,27 @@ package node
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"log/slog"
 
 	"github.com/redis/go-redis/v9"
 
 	"example.com/marquee/cache"
+	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/config"
 	"example.com/marquee/internal/embedded"
 	"example.com/marquee/internal/events"
+	"example.com/marquee/internal/history"
+	"example.com/marquee/internal/home"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/popular"
+	"example.com/marquee/internal/presence"
+	"example.com/marquee/internal/ratelimit"
 	"example.com/marquee/internal/redisconn"
 	"example.com/marquee/internal/search"
+	"example.com/marquee/internal/session"
+	"example.com/marquee/internal/token"
 	"example.com/marquee/internal/views"
 	"example.com/marquee/lock"
 )
@@ -34,8 +40,18 @@ type Node struct {
 	Searcher *search.Searcher
 	Searches *popular.Recorder
 	Popular  *popular.Board
-	Events   *events.Pipeline
 
+	Sessions *session.Sessions
+	Keys     *apikey.Ring
+	Limiter  *ratelimit.Limiter
+	Presence *presence.Tracker
+	Activity *history.Recorder
+	History  *history.Lists
+
+	Home   *home.Composer
+	Events *events.Pipeline
+
+	locks    *lock.Locker
 	counters cache.Counters
 }
 
@@ -73,39 +89,77 @@ func (n *Node) openRedis() error {
 }
 
 func (n *Node) assemble(ctx context.Context) error {
-	secret, err := n.DB.Setting(ctx, "secret", rand.Text()+rand.Text())
-	if err != nil {
-		return err
-	}
-	totals, err := views.OpenTotals(ctx, n.DB, n.Feed, n.Log)
-	if err != nil {
-		return err
-	}
-	var locks *lock.Locker
 	if n.Peers != nil {
 		// Lock names hold the epoch, so installations that share this channel cannot wake each other.
-		locks = lock.New(n.Peers, n.Config.Redis.Prefix+":locks")
-		n.workers = append(n.workers, locks.Run)
+		n.locks = lock.New(n.Peers, n.Config.Redis.Prefix+":locks")
+		n.workers = append(n.workers, n.locks.Run)
+	}
+	if err := n.assembleContent(ctx); err != nil {
+		return err
+	}
+	if err := n.assemblePeople(ctx); err != nil {
+		return err
+	}
+	n.Home = &home.Composer{Notices: n.Notices, Popular: n.Popular, Presence: n.Presence, History: n.History}
+	n.Events = events.New(events.Options{
+		DB: n.DB, Redis: n.Redis, Namespace: n.Feed.Namespace, Log: n.Log,
+		Kinds: map[string]events.Kind{"views": n.Views, "searches": n.Searches, "history": n.Activity},
+	})
+	n.workers = append(n.workers, n.Events.Run)
+	return nil
+}
+
+func (n *Node) assembleContent(ctx context.Context) error {
+	totals, err := views.OpenTotals(ctx, n.Feed, n.Log)
+	if err != nil {
+		return err
 	}
 	memory, stale := int64(n.Config.Cache.MemoryMB)<<20, n.Config.Cache.StaleIfError
-
 	n.Notices = notice.NewReader(notice.ReaderOptions{
-		DB: n.DB, Feed: n.Feed, Totals: totals, Peers: n.Peers, Locks: locks,
+		DB: n.DB, Feed: n.Feed, Totals: totals, Peers: n.Peers, Locks: n.locks,
 		MaxBytes: memory * 3 / 4, TTL: n.Config.Cache.TTL, StaleIfError: stale, Counters: &n.counters,
 	})
 	n.Editor = notice.NewEditor(n.DB, n.Feed, totals)
-	n.Views = views.NewCounter(n.Feed, n.Peers, secret)
+	n.Views = views.NewCounter(n.Feed, n.Peers, n.Secret)
 	n.Indexer = search.NewIndexer(n.DB, n.Feed, n.Log)
 	n.Searcher = search.NewSearcher(n.Indexer, n.Feed, memory/4, &n.counters)
-	n.Searches = popular.NewRecorder(n.Indexer.Index, n.Feed.Now, secret)
+	n.Searches = popular.NewRecorder(n.Indexer.Index, n.Feed.Now, n.Secret)
 	n.Popular = popular.NewBoard(popular.BoardOptions{
 		DB: n.DB, Redis: n.Redis, Feed: n.Feed, Indexer: n.Indexer, StaleIfError: stale, Log: n.Log,
 	}, &n.counters)
-	n.Events = events.New(events.Options{
-		DB: n.DB, Redis: n.Redis, Namespace: n.Feed.Namespace, Log: n.Log,
-		Kinds: map[string]events.Kind{"views": n.Views, "searches": n.Searches},
-	})
 	n.closers = append(n.closers, n.Notices, n.Searcher, n.Popular)
-	n.workers = append(n.workers, totals.Run, n.Indexer.Run, n.Popular.Run, n.Events.Run)
+	n.workers = append(n.workers, totals.Run, n.Indexer.Run, n.Popular.Run)
+	return nil
+}
+
+func (n *Node) assemblePeople(ctx context.Context) (err error) {
+	cfg, signer := &n.Config, token.NewSigner(n.Secret)
+	var external *token.External
+	if cfg.Auth.External.IsSet() {
+		if external, err = token.OpenExternal(cfg.Auth.External, n.Log); err != nil {
+			return err
+		}
+		n.closers = append(n.closers, external)
+	}
+	n.History, err = history.OpenLists(ctx, history.Options{Feed: n.Feed, Peers: n.Peers, Signer: signer, Retention: cfg.History.Retention, Log: n.Log})
+	if err != nil {
+		return err
+	}
+	n.Accounts.Erased = n.History.DropCopies
+	n.Activity = history.NewRecorder(n.Feed, signer)
+
+	limit := ratelimit.Options{
+		Name: "requests", Rate: cfg.RateLimit.Rate, Burst: cfg.RateLimit.Burst,
+		Peers: n.Peers, Namespace: n.Feed.Namespace, Secret: n.Secret, Log: n.Log,
+	}
+	n.Limiter = ratelimit.New(limit)
+	n.Sessions = session.New(session.Options{
+		Auth: cfg.Auth, Feed: n.Feed, Accounts: n.Accounts, Signer: signer, Verifier: token.NewVerifier(signer, external, n.Feed.Now),
+		Guard: session.NewGuard(limit, signer, cfg.RateLimit.SignInBurst), Peers: n.Peers, Locks: n.locks, SignedIn: n.Activity.SignedIn, Log: n.Log,
+	})
+	n.Keys = apikey.NewRing(n.Feed)
+	n.Presence = presence.OpenTracker(ctx, presence.Options{Feed: n.Feed, Redis: n.Redis, TTL: cfg.Presence.TTL, StaleIfError: cfg.Cache.StaleIfError, Log: n.Log})
+	n.closers = append(n.closers, n.History, n.Sessions, n.Keys)
+	n.workers = append(n.workers, n.History.Run, n.Limiter.Run, n.Sessions.Run, n.Presence.Run)
 	return nil
 }

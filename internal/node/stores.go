@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -13,10 +14,12 @@ import (
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
+	"example.com/marquee/internal/account"
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/config"
 	"example.com/marquee/internal/embedded"
 	"example.com/marquee/internal/redisconn"
+	"example.com/marquee/internal/token"
 	"example.com/marquee/models"
 )
 
@@ -30,6 +33,9 @@ type Stores struct {
 	Feed  *changes.Feed
 	// Zone is that of dates which name none.
 	Zone *time.Location
+	// Secret was made at first start. Tokens are signed, and people hashed, with keys made from it.
+	Secret   string
+	Accounts *account.Accounts
 
 	workers []func(context.Context) error
 	closers []io.Closer
@@ -63,6 +69,9 @@ func (s *Stores) open(ctx context.Context, role changes.Role) (err error) {
 	if s.Zone, err = time.LoadLocation(cmp.Or(s.Config.Timezone, zone)); err != nil {
 		return err
 	}
+	if s.Secret, err = s.DB.Setting(ctx, "secret", rand.Text()+rand.Text()); err != nil {
+		return err
+	}
 	s.Feed, err = changes.Open(ctx, changes.Options{
 		DB: s.DB, Peers: s.Peers, Prefix: s.Config.Redis.Prefix, Role: role, StaleIfError: s.Config.Cache.StaleIfError, Log: s.Log,
 	})
@@ -70,6 +79,7 @@ func (s *Stores) open(ctx context.Context, role changes.Role) (err error) {
 		return err
 	}
 	s.closers, s.workers = append(s.closers, s.Feed), append(s.workers, s.Feed.Run)
+	s.Accounts = account.New(s.Feed, token.NewSigner(s.Secret))
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"time"
 
+	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/response"
 	"example.com/marquee/internal/views"
@@ -45,11 +46,9 @@ func (e *Editor) Get(ctx context.Context, id int64) (StaffNotice, error) {
 func (e *Editor) List(ctx context.Context, state models.State, category string, page response.Page) (response.List[StaffSummary], error) {
 	filter := models.NoticeFilter{State: state, Category: CategoryName(category), Now: e.feed.Now()}
 	rows, total, err := listPage(ctx, e.db, filter, models.ByNewestID, page)
-	list := response.List[StaffSummary]{Items: make([]StaffSummary, len(rows)), Total: total, Page: page}
-	for i, n := range rows {
-		list.Items[i] = StaffSummary{Summary{headingOf(n), Counted{e.totals.Of(n.ID)}}, standingOf(n, filter.Now)}
-	}
-	return list, err
+	return response.ListOf(rows, total, page, func(n models.Notice) StaffSummary {
+		return StaffSummary{Summary{headingOf(n), Counted{e.totals.Of(n.ID)}}, standingOf(n, filter.Now)}
+	}), err
 }
 
 // Create adds a notice.
@@ -59,8 +58,10 @@ func (e *Editor) Create(ctx context.Context, edit Edit) (StaffNotice, error) {
 		return StaffNotice{}, err
 	}
 	err = e.feed.Write(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
-		err := tx.CreateNotice(&n)
-		return Changed(n.ID), err
+		if err := tx.CreateNotice(&n); err != nil {
+			return nil, err
+		}
+		return record(ctx, tx, "notice.create", n)
 	})
 	return e.result(ctx, n, err)
 }
@@ -99,7 +100,7 @@ func (e *Editor) Update(ctx context.Context, id int64, version *int64, edit Edit
 	if err := edit.Check(); err != nil {
 		return StaffNotice{}, err
 	}
-	return e.change(ctx, id, func(n *models.Notice, now time.Time) error {
+	return e.change(ctx, id, "notice.update", func(n *models.Notice, now time.Time) error {
 		if n.DeletedAt != nil {
 			return ErrDeleted
 		}
@@ -113,7 +114,7 @@ func (e *Editor) Update(ctx context.Context, id int64, version *int64, edit Edit
 
 // Delete hides a notice from everyone but staff, who can restore it.
 func (e *Editor) Delete(ctx context.Context, id int64) error {
-	_, err := e.change(ctx, id, func(n *models.Notice, now time.Time) error {
+	_, err := e.change(ctx, id, "notice.delete", func(n *models.Notice, now time.Time) error {
 		if n.DeletedAt == nil {
 			n.DeletedAt = &now
 		}
@@ -124,14 +125,14 @@ func (e *Editor) Delete(ctx context.Context, id int64) error {
 
 // Restore undoes [Editor.Delete].
 func (e *Editor) Restore(ctx context.Context, id int64) (StaffNotice, error) {
-	return e.change(ctx, id, func(n *models.Notice, _ time.Time) error {
+	return e.change(ctx, id, "notice.restore", func(n *models.Notice, _ time.Time) error {
 		n.DeletedAt = nil
 		return nil
 	})
 }
 
 // change lets alter work on a locked notice. One that it leaves as it was keeps its version.
-func (e *Editor) change(ctx context.Context, id int64, alter func(*models.Notice, time.Time) error) (StaffNotice, error) {
+func (e *Editor) change(ctx context.Context, id int64, action string, alter func(*models.Notice, time.Time) error) (StaffNotice, error) {
 	var n models.Notice
 	err := e.feed.Write(ctx, func(tx *models.Tx) (_ []changes.Ref, err error) {
 		if n, err = tx.LockNotice(id); err != nil {
@@ -145,9 +146,16 @@ func (e *Editor) change(ctx context.Context, id int64, alter func(*models.Notice
 			return nil, nil
 		}
 		n.Version, n.UpdatedAt = n.Version+1, now
-		return Changed(id), tx.UpdateNotice(&n)
+		if err := tx.UpdateNotice(&n); err != nil {
+			return nil, err
+		}
+		return record(ctx, tx, action, n)
 	})
 	return e.result(ctx, n, err)
+}
+
+func record(ctx context.Context, tx *models.Tx, action string, n models.Notice) ([]changes.Ref, error) {
+	return Changed(n.ID), audit.Record(ctx, tx, action, audit.Target("notice", n.ID), audit.Detail{"title": n.Title, "version": n.Version})
 }
 
 func (e *Editor) result(ctx context.Context, n models.Notice, err error) (StaffNotice, error) {

@@ -3,6 +3,7 @@ package notice
 import (
 	"context"
 
+	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/input"
 	"example.com/marquee/models"
@@ -30,5 +31,11 @@ func (e *Editor) Invalidate(ctx context.Context, what Invalidation) error {
 	case what.Scope != "notice" && what.ID != 0:
 		return input.Invalid("id", "goes only with the scope notice")
 	}
-	return e.feed.Write(ctx, func(*models.Tx) ([]changes.Ref, error) { return refs, nil })
+	return e.feed.Write(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
+		target := audit.Target("cache", what.Scope)
+		if what.ID != 0 {
+			target = audit.Target("notice", what.ID)
+		}
+		return refs, audit.Record(ctx, tx, "cache.invalidate", target, nil)
+	})
 }

@@ -3,7 +3,6 @@
 package response
 
 import (
-	"bytes"
 	"strconv"
 	"sync"
 
@@ -54,19 +53,9 @@ func Marshal(value any) ([]byte, error) {
 	return json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 }
 
-var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
-
 // Gzip returns the compressed bytes, making them on first use.
 func (b *Body) Gzip() Encoding {
-	b.compress.Do(func() {
-		var out bytes.Buffer
-		w := compressors.Get().(*gzip.Writer)
-		defer compressors.Put(w)
-		w.Reset(&out)
-		_, _ = w.Write(b.Plain.Bytes) // writing to memory cannot fail
-		_ = w.Close()
-		b.gzipped = encoding(bytes.Clone(out.Bytes()))
-	})
+	b.compress.Do(func() { b.gzipped = encoding(compressed(b.Plain.Bytes, (*gzip.Writer).Close)) })
 	return b.gzipped
 }
 

@@ -24,3 +24,12 @@ type List[T any] struct {
 	Total int `json:"total" doc:"The number of items on all pages."`
 	Page
 }
+
+// ListOf makes a list from stored rows.
+func ListOf[Row, T any](rows []Row, total int, page Page, convert func(Row) T) List[T] {
+	list := List[T]{Items: make([]T, len(rows)), Total: total, Page: page}
+	for i, row := range rows {
+		list.Items[i] = convert(row)
+	}
+	return list
+}

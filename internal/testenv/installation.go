@@ -27,7 +27,10 @@ type Settings map[string]string
 
 // Embedded returns the settings of a new installation in embedded mode.
 func Embedded(t testing.TB) Settings {
-	return Settings{"data_dir": t.TempDir(), "admin.token": AdminToken, "timezone": "Asia/Seoul", "http.trusted_proxies": "127.0.0.1"}
+	return Settings{
+		"data_dir": t.TempDir(), "admin.token": AdminToken, "timezone": "Asia/Seoul", "http.trusted_proxies": "127.0.0.1",
+		"ratelimit.rate": "1000000", "ratelimit.burst": "1000000",
+	}
 }
 
 // Installation returns the settings of a new installation, on real servers if there are any.

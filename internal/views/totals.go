@@ -10,7 +10,6 @@ import (
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/events"
 	"example.com/marquee/internal/periodic"
-	"example.com/marquee/models"
 )
 
 // fetchEvery is also the most often that a response is rendered again for its counts.
@@ -18,13 +17,10 @@ const fetchEvery = 2 * time.Second
 
 // Totals is this node's copy of the view counts. A count never falls, unless the database is replaced.
 type Totals struct {
-	db   *models.DB
 	feed *changes.Feed
 	log  *slog.Logger
 
-	// What the last fetch read up to.
-	namespace string
-	revision  int64
+	follower events.Follower
 
 	generation atomic.Int64
 	mu         sync.RWMutex
@@ -32,8 +28,8 @@ type Totals struct {
 }
 
 // OpenTotals reads the counts.
-func OpenTotals(ctx context.Context, db *models.DB, feed *changes.Feed, log *slog.Logger) (*Totals, error) {
-	t := &Totals{db: db, feed: feed, log: log}
+func OpenTotals(ctx context.Context, feed *changes.Feed, log *slog.Logger) (*Totals, error) {
+	t := &Totals{feed: feed, log: log}
 	return t, t.fetch(ctx)
 }
 
@@ -55,34 +51,22 @@ func (t *Totals) Generation() int64 {
 }
 
 func (t *Totals) fetch(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	namespace := t.feed.Namespace()
-	revision, err := t.db.Counter(ctx, events.Revisions)
-	replaced := namespace != t.namespace || revision < t.revision
-	if err != nil || revision == t.revision && !replaced {
-		return err
-	}
-	since := t.revision
-	if replaced {
-		since = -1
-	}
-	changed, err := t.db.ViewsSince(ctx, since)
-	if err != nil {
-		return err
-	}
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if replaced {
-		t.counts = make(map[int64]int64, len(changed))
-	}
-	for _, total := range changed {
-		t.counts[total.NoticeID] = max(t.counts[total.NoticeID], total.Views)
-	}
-	if replaced || len(changed) > 0 {
-		t.generation.Add(1)
-	}
-	t.namespace, t.revision = namespace, revision
-	return nil
+	return t.follower.Advance(ctx, t.feed, func(ctx context.Context, step events.Step) error {
+		changed, err := t.feed.DB.ViewsSince(ctx, step.From)
+		if err != nil {
+			return err
+		}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if step.Afresh {
+			t.counts = make(map[int64]int64, len(changed))
+		}
+		for _, total := range changed {
+			t.counts[total.NoticeID] = max(t.counts[total.NoticeID], total.Views)
+		}
+		if step.Afresh || len(changed) > 0 {
+			t.generation.Add(1)
+		}
+		return nil
+	})
 }

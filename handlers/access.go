@@ -1,0 +1,183 @@
+package handlers
+
+import (
+	"context"
+	"crypto/subtle"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"example.com/marquee/internal/apikey"
+	"example.com/marquee/internal/audit"
+	"example.com/marquee/internal/events"
+	"example.com/marquee/internal/session"
+	"example.com/marquee/models"
+)
+
+// access is who may call a route. Its zero value is anyone.
+type access struct {
+	// signingIn routes have their credentials in the body, and pay no heed to an old token.
+	signingIn bool
+	user      bool
+	// refreshCookie lets that cookie stand in for an access cookie that has expired.
+	refreshCookie bool
+
+	// staff routes take an admin, and also an editor or a key if it says so.
+	staff  bool
+	editor bool
+	scopes []string
+}
+
+var (
+	newcomers = access{signingIn: true}
+	users     = access{user: true}
+	admins    = access{staff: true}
+)
+
+func adminsOrKeys(scopes ...string) access { return access{staff: true, scopes: scopes} }
+
+func editorsOrKeys(scope string) access {
+	return access{staff: true, editor: true, scopes: []string{scope}}
+}
+
+func (a access) isPublic() bool { return !a.user && !a.staff }
+
+// A caller is who made a request: a person, a key, the holder of admin.token, or else a guest.
+type caller struct {
+	events.Visitor
+	person *session.Person
+	key    *apikey.Key
+	root   bool
+}
+
+func (who *caller) role() models.Role {
+	switch {
+	case who.root:
+		return models.RoleAdmin
+	case who.person != nil:
+		return who.person.User.Role
+	}
+	return models.RoleUser
+}
+
+func (who *caller) actor() audit.Actor {
+	switch {
+	case who.person != nil:
+		return audit.Actor{ID: who.User, Name: who.person.User.Name()}
+	case who.key != nil:
+		return audit.Actor{ID: "key:" + strconv.FormatInt(who.key.ID, 10), Name: who.key.Name}
+	}
+	return audit.Actor{ID: "admin.token"}
+}
+
+var (
+	errTokenRequired = newProblem(http.StatusUnauthorized, "token_required", "sign in, or send a bearer token")
+	errForbidden     = newProblem(http.StatusForbidden, "forbidden", "your role or your key's scopes do not allow this")
+	errNotAUser      = newProblem(http.StatusForbidden, "not_a_user", "this route is about a user's own account, and a key has none")
+	errCrossOrigin   = newProblem(http.StatusForbidden, "cross_origin", "this origin is not in http.cors_origins")
+)
+
+// admit finds out who is calling, and returns why they may not go on, if they may not.
+func (s *server) admit(r *http.Request, needed *access) (who caller, err error) {
+	who.Visitor = s.visitor(r)
+	token, isBearer := bearerToken(r)
+	if needed.signingIn {
+		token, isBearer = "", false
+	}
+	// A page on another site can make a browser send its cookies, but not a bearer token.
+	if !isBearer && !isRead(r) && s.crossOrigin.Check(r) != nil {
+		return who, errCrossOrigin
+	}
+	if isBearer {
+		err = s.identifyBearer(r.Context(), token, &who)
+	} else if !needed.signingIn {
+		err = s.identifyCookie(r, needed, &who)
+	}
+	// A bad bearer token is refused even where none is needed, so that its client finds out at once.
+	// A browser cannot drop a bad cookie, and a good token cannot be checked while SQL is down.
+	if err != nil && needed.isPublic() && (!isBearer || refusalOf(err) == nil) {
+		err = nil
+	}
+	if p := who.person; p != nil {
+		who.User, who.HistoryGeneration = p.User.ID, p.HistoryGeneration
+		s.Presence.Touch(who.User, &p.Seen)
+	}
+	if who.key == nil && who.role() == models.RoleUser {
+		if exceeded := s.Limiter.Take(r.Context(), who.Person()); exceeded != nil {
+			return who, exceeded
+		}
+	}
+	if err != nil {
+		return who, err
+	}
+	return who, needed.allows(&who)
+}
+
+func (a *access) allows(who *caller) error {
+	switch {
+	case a.isPublic():
+		return nil
+	case who.person == nil && who.key == nil && !who.root:
+		return errTokenRequired
+	case a.user && who.person == nil:
+		return errNotAUser
+	case a.user, who.role() == models.RoleAdmin, who.role() == models.RoleEditor && a.editor:
+		return nil
+	case who.key != nil && slices.ContainsFunc(a.scopes, func(scope string) bool { return slices.Contains(who.key.Scopes, scope) }):
+		return nil
+	}
+	return errForbidden
+}
+
+func (s *server) identifyBearer(ctx context.Context, token string, who *caller) (err error) {
+	switch root := s.Config.Admin.Token; {
+	case root != "" && subtle.ConstantTimeCompare([]byte(token), []byte(root)) == 1:
+		who.root = true
+	case strings.HasPrefix(token, apikey.Prefix):
+		who.key, err = s.Keys.Authenticate(ctx, token)
+	default:
+		who.person, err = s.Sessions.Authenticate(ctx, token)
+	}
+	return err
+}
+
+func (s *server) identifyCookie(r *http.Request, needed *access, who *caller) (err error) {
+	if token := cookie(r, accessCookie); token != "" {
+		who.person, err = s.Sessions.Authenticate(r.Context(), token)
+	}
+	if who.person == nil && needed.refreshCookie {
+		if token := cookie(r, refreshCookie); token != "" {
+			who.person, err = s.Sessions.Holder(r.Context(), token)
+		}
+	}
+	return err
+}
+
+// bearerToken leaves other schemes alone: Basic may be meant for a proxy in front.
+func bearerToken(r *http.Request) (token string, presented bool) {
+	scheme, token, _ := strings.Cut(header(r, "Authorization"), " ")
+	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
+}
+
+func isRead(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead
+}
+
+// A call is what a huma handler may need beside its input.
+type call struct {
+	caller
+	gin *gin.Context
+}
+
+type callKey struct{}
+
+func withCall(ctx context.Context, c *gin.Context, who caller) context.Context {
+	return context.WithValue(audit.As(ctx, who.actor()), callKey{}, &call{who, c})
+}
+
+func callOf(ctx context.Context) *call {
+	return ctx.Value(callKey{}).(*call)
+}

@@ -1,0 +1,72 @@
+package handlers
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gin-contrib/cors"
+	"github.com/gin-gonic/gin"
+)
+
+// allowOrigins lets the app's own pages read answers, and send cookies with their writes.
+func (s *server) allowOrigins(router *gin.Engine) error {
+	if len(s.Config.HTTP.CORSOrigins) == 0 {
+		return nil
+	}
+	for _, origin := range s.Config.HTTP.CORSOrigins {
+		if err := s.crossOrigin.AddTrustedOrigin(origin); err != nil {
+			return fmt.Errorf("http.cors_origins: %w", err)
+		}
+	}
+	s.vary = []string{"Accept-Encoding, Origin"}
+	allow := cors.New(cors.Config{
+		AllowOriginFunc:  s.isOurApp,
+		AllowMethods:     []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"},
+		AllowHeaders:     []string{"Authorization", "Content-Type", "If-None-Match"},
+		ExposeHeaders:    []string{"ETag", "Cache-Status", "Retry-After", "Location"},
+		AllowCredentials: true,
+		MaxAge:           2 * time.Hour,
+	})
+	router.Use(func(c *gin.Context) {
+		// Other origins get no CORS headers, which is how a browser is told no.
+		if s.isOurApp(header(c.Request, "Origin")) {
+			allow(c)
+		}
+	})
+	return nil
+}
+
+func (s *server) isOurApp(origin string) bool {
+	return slices.Contains(s.Config.HTTP.CORSOrigins, origin)
+}
+
+// isInduced reports whether a page made the browser send this request without its user's meaning
+// to: another site's script or link, or an image tag anywhere, such as in a notice.
+func (s *server) isInduced(r *http.Request) bool {
+	if dest := header(r, "Sec-Fetch-Dest"); dest != "" && dest != "empty" && dest != "document" {
+		return true
+	}
+	from := header(r, "Origin")
+	if s.isOurApp(from) {
+		return false
+	}
+	if site := header(r, "Sec-Fetch-Site"); site != "" {
+		return site != "same-origin" && site != "none"
+	}
+	// Over plain HTTP a browser sends none of the Sec-Fetch headers.
+	if strings.HasPrefix(header(r, "Accept"), "image/") {
+		return true
+	}
+	if from == "" {
+		from = header(r, "Referer")
+	}
+	if from == "" {
+		return false
+	}
+	page, err := url.Parse(from)
+	return err != nil || page.Host != r.Host && !s.isOurApp(page.Scheme+"://"+page.Host)
+}

@@ -1,0 +1,129 @@
+package history
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"example.com/marquee/cache"
+	"example.com/marquee/internal/account"
+	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/events"
+	"example.com/marquee/internal/input"
+	"example.com/marquee/internal/response"
+	"example.com/marquee/internal/token"
+	"example.com/marquee/models"
+)
+
+// A RecentSearch is a line of a user's recent searches.
+type RecentSearch struct {
+	Term       string    `json:"term"`
+	SearchedAt time.Time `json:"searched_at"`
+}
+
+// An Action is a line of a user's activity.
+type Action struct {
+	Kind     string    `json:"kind" enum:"sign_in,view,search"`
+	At       time.Time `json:"at"`
+	NoticeID int64     `json:"notice_id,omitzero" doc:"In a view."`
+	Term     string    `json:"term,omitzero" doc:"In a search."`
+}
+
+// Options configure [Lists].
+type Options struct {
+	Feed      *changes.Feed
+	Peers     redis.UniversalClient // nil on a node that has no others
+	Signer    token.Signer
+	Retention time.Duration
+	Log       *slog.Logger
+}
+
+// Lists reads and deletes history.
+type Lists struct {
+	Options
+	encoded *cache.Cache[listKey, []byte]
+	added   additions
+	// pruned is the revision up to which this node has cut lists down.
+	pruned int64
+}
+
+type listKey = models.HistoryChange
+
+// OpenLists returns the lists, as of the present revision.
+func OpenLists(ctx context.Context, options Options) (*Lists, error) {
+	l := &Lists{Options: options}
+	l.encoded = cache.New(cache.Options[listKey, []byte]{
+		Load: l.load, Name: nameOf, Size: func(data []byte) int { return cap(data) }, MaxBytes: 8 << 20, Now: options.Feed.Now,
+	})
+	return l, l.follow(ctx)
+}
+
+func nameOf(key listKey) string {
+	return "history:{" + key.UserID + "}:" + string(key.List)
+}
+
+// Read returns a user's list as a JSON array of [RecentSearch] or [Action], the newest first.
+func (l *Lists) Read(ctx context.Context, userID string, list models.HistoryList) ([]byte, error) {
+	version, err := l.Feed.ConfirmedVersion(ctx, account.Ref(userID))
+	if err != nil {
+		return nil, err
+	}
+	key := listKey{UserID: userID, List: list}
+	version.N += l.added.revision(key) // both only rise, so their sum rises with either
+	data, _, err := l.encoded.Get(ctx, key, version)
+	return data, err
+}
+
+func (l *Lists) load(ctx context.Context, key listKey) (loaded cache.Item[[]byte], err error) {
+	list, err := l.project(ctx, key)
+	oldest := l.Feed.Now().Add(-l.Retention).UnixMicro()
+	lines := []any{}
+	for _, e := range slices.DeleteFunc(list, func(e models.HistoryEvent) bool { return e.At <= oldest }) {
+		at := time.UnixMicro(e.At).UTC()
+		if loaded.Until = at.Add(l.Retention); key.List == models.RecentSearches {
+			lines = append(lines, RecentSearch{e.Term, at})
+		} else {
+			lines = append(lines, Action{e.Kind, at, e.NoticeID, e.Term})
+		}
+	}
+	if err == nil {
+		loaded.Value, err = response.Marshal(lines)
+	}
+	return loaded, err
+}
+
+// Delete deletes a user's list, or from their searches only the one term. A deleted search is
+// deleted from the activity too.
+func (l *Lists) Delete(ctx context.Context, userID string, list models.HistoryList, term *string) error {
+	entry := ""
+	if term != nil {
+		if err := input.Required("term", *term, 2000); err != nil {
+			return err
+		}
+		entry = searchEntry(l.Signer, userID, *term)
+	}
+	err := l.Feed.Write(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
+		// Taking a turn among the batches keeps one that is being applied from adding behind us.
+		if _, err := tx.Raise(events.Revisions); err != nil {
+			return nil, err
+		}
+		u, err := tx.LockUser(userID)
+		if err != nil {
+			return nil, err
+		}
+		return []changes.Ref{account.Ref(userID)}, tx.DeleteHistory(&u, list, entry, l.Feed.Now())
+	})
+	if err == nil {
+		l.DropCopies(ctx, userID)
+	}
+	return err
+}
+
+// Close ends the loads in flight.
+func (l *Lists) Close() error {
+	l.encoded.Close()
+	return nil
+}

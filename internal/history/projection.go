@@ -1,0 +1,87 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/redis/go-redis/v9"
+
+	"example.com/marquee/internal/account"
+	"example.com/marquee/models"
+)
+
+const projectionTTL = time.Hour
+
+// A stamp is the first element of a list in Redis. It says that the rest shows every deletion up to a
+// version of the user, and every addition up to a revision. So it does not matter who wrote a list
+// last, or how old a copy Redis has come back with.
+type stamp struct {
+	version, revision int64
+}
+
+const stampFormat = "%d %d"
+
+// project returns a list from Redis if that is recent enough, and otherwise puts it there from SQL.
+func (l *Lists) project(ctx context.Context, key listKey) ([]models.HistoryEvent, error) {
+	if l.Peers == nil {
+		return l.Feed.DB.History(ctx, key.UserID, key.List)
+	}
+	version, err := l.Feed.ConfirmedVersion(ctx, account.Ref(key.UserID))
+	if err != nil {
+		return nil, err
+	}
+	name := version.Namespace + nameOf(key)
+	if list, ok := decode(l.Peers.LRange(ctx, name, 0, -1).Val(), stamp{version.N, l.added.revision(key)}); ok {
+		return list, nil
+	}
+
+	elements := []any{fmt.Sprintf(stampFormat, version.N, l.added.latest.Load())}
+	list, err := l.Feed.DB.History(ctx, key.UserID, key.List)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range list {
+		element, err := json.Marshal(e)
+		if err != nil {
+			return nil, err
+		}
+		elements = append(elements, element)
+	}
+	_, _ = l.Peers.TxPipelined(ctx, func(tx redis.Pipeliner) error { // without Redis, the next node reads SQL too
+		tx.Del(ctx, name)
+		tx.RPush(ctx, name, elements...)
+		tx.Expire(ctx, name, min(projectionTTL, l.Retention))
+		return nil
+	})
+	return list, nil
+}
+
+func decode(elements []string, needed stamp) ([]models.HistoryEvent, bool) {
+	if len(elements) == 0 {
+		return nil, false
+	}
+	var has stamp
+	if _, err := fmt.Sscanf(elements[0], stampFormat, &has.version, &has.revision); err != nil || has.version < needed.version || has.revision < needed.revision {
+		return nil, false
+	}
+	list := make([]models.HistoryEvent, len(elements)-1)
+	for i := range list {
+		if json.Unmarshal([]byte(elements[i+1]), &list[i]) != nil {
+			return nil, false
+		}
+	}
+	return list, true
+}
+
+// DropCopies removes a user's lists from Redis. They could not be served after a deletion anyway;
+// this is so that they do not lie there until they expire.
+func (l *Lists) DropCopies(ctx context.Context, userID string) {
+	if l.Peers != nil {
+		name := func(list models.HistoryList) string {
+			return l.Feed.Namespace() + nameOf(listKey{UserID: userID, List: list})
+		}
+		l.Peers.Del(context.WithoutCancel(ctx), name(models.RecentSearches), name(models.Activity))
+	}
+}

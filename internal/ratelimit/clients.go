@@ -1,0 +1,55 @@
+package ratelimit
+
+import "time"
+
+// maxClients bounds a generation of clients, and so a limiter's memory, at about 10 MB each.
+const maxClients = 110_000
+
+// clients remembers the clients seen lately, in two generations. One who is not seen for a whole
+// generation is forgotten. By then their bucket is full anyway, unless a flood of others has cut
+// the generation short.
+type clients struct {
+	young, old generation
+	lasts      time.Duration
+	since      time.Duration
+	fresh      client
+	// leftOwing has the debts of those who were forgotten.
+	leftOwing []report
+}
+
+// A generation holds no pointers, so its size costs the garbage collector nothing.
+type generation struct {
+	places  map[uint64]int32
+	clients []client
+}
+
+func newClients(lasts time.Duration, fresh client) clients {
+	return clients{young: generation{places: map[uint64]int32{}}, lasts: lasts, fresh: fresh}
+}
+
+// get returns a client, who is valid until the next call.
+func (cs *clients) get(key uint64, now time.Duration) *client {
+	if now-cs.since > cs.lasts || len(cs.young.clients) >= maxClients {
+		cs.turnOver(now)
+	}
+	place, known := cs.young.places[key]
+	if !known {
+		c := cs.fresh
+		if oldPlace, known := cs.old.places[key]; known {
+			c = cs.old.clients[oldPlace]
+			delete(cs.old.places, key)
+		}
+		place = int32(len(cs.young.clients))
+		cs.young.places[key], cs.young.clients = place, append(cs.young.clients, c)
+	}
+	return &cs.young.clients[place]
+}
+
+func (cs *clients) turnOver(now time.Duration) {
+	for key, place := range cs.old.places {
+		if c := &cs.old.clients[place]; c.owed > 0 && len(cs.leftOwing) < maxClients {
+			cs.leftOwing = append(cs.leftOwing, c.report(key, now))
+		}
+	}
+	cs.young, cs.old, cs.since = generation{places: map[uint64]int32{}}, cs.young, now
+}

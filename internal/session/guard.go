@@ -1,0 +1,76 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"example.com/marquee/internal/account"
+	"example.com/marquee/internal/events"
+	"example.com/marquee/internal/ratelimit"
+	"example.com/marquee/internal/token"
+	"example.com/marquee/models"
+)
+
+const (
+	// A source has this many guesses at one account, and gets one back a minute.
+	guessesPerAccount = 10
+	// An address's allowance of wrong passwords, and of registrations, refills in this time.
+	addressRefill = 10 * time.Minute
+
+	devicePurpose = "device"
+)
+
+// A Guard limits the guessing of passwords and the making of accounts.
+//
+// Only wrong passwords count, so any number of people can sign in from one carrier's address. No
+// limit is on an account as such, which would let a stranger lock its owner out: guesses are counted
+// for each address. And a device that has signed in before is a source of its own, so that even a
+// stranger behind the same address cannot.
+type Guard struct {
+	signer                           token.Signer
+	guesses, failures, registrations *ratelimit.Limiter
+}
+
+// NewGuard returns a guard that allows an address perAddress wrong passwords and registrations at
+// once. shared has what all limiters have in common.
+func NewGuard(shared ratelimit.Options, signer token.Signer, perAddress int) *Guard {
+	exact := func(name string, burst int, refill time.Duration) *ratelimit.Limiter {
+		shared.Name, shared.Burst, shared.Rate, shared.Exact = name, burst, float64(burst)/refill.Seconds(), true
+		return ratelimit.New(shared)
+	}
+	return &Guard{
+		signer:        signer,
+		guesses:       exact("guesses", guessesPerAccount, guessesPerAccount*time.Minute),
+		failures:      exact("failures", perAddress, addressRefill),
+		registrations: exact("registrations", perAddress, addressRefill),
+	}
+}
+
+func (g *Guard) deviceToken(u models.User) string {
+	return g.signer.Seal(devicePurpose+*u.UsernameKey, strings.ToLower(rand.Text()))
+}
+
+func (g *Guard) signIn(ctx context.Context, nameKey, deviceToken string, from events.Visitor, check func() error) error {
+	if device, known := g.signer.Open(devicePurpose+nameKey, deviceToken); known {
+		return guess(ctx, g.guesses, device, check)
+	}
+	return guess(ctx, g.failures, from.Person(), func() error {
+		return guess(ctx, g.guesses, from.Person()+nameKey, check)
+	})
+}
+
+// guess runs check if the source has a token, which it keeps unless the password was wrong. Taking
+// it first is what stops a thousand guesses sent at once.
+func guess(ctx context.Context, limiter *ratelimit.Limiter, source string, check func() error) error {
+	if err := limiter.Take(ctx, source); err != nil {
+		return err
+	}
+	err := check()
+	if !errors.Is(err, account.ErrWrongPassword) {
+		limiter.Return(ctx, source)
+	}
+	return err
+}

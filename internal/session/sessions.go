@@ -1,0 +1,111 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/redis/go-redis/v9"
+
+	"example.com/marquee/cache"
+	"example.com/marquee/internal/account"
+	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/config"
+	"example.com/marquee/internal/events"
+	"example.com/marquee/internal/periodic"
+	"example.com/marquee/internal/token"
+	"example.com/marquee/lock"
+	"example.com/marquee/models"
+)
+
+// What can be refused, beside the errors of package token.
+var (
+	ErrSignedOut         = errors.New("this session has ended; sign in again")
+	ErrSignedInElsewhere = errors.New("this account has signed in on another device")
+	ErrTokenReused       = errors.New("a refresh token was used twice, so the session was ended; sign in again")
+	ErrBanned            = errors.New("this account is banned")
+	ErrNoIssueTime       = errors.New("this person's earlier tokens are revoked, and without iat this one cannot be told from them")
+	ErrLimit             = errors.New("this account is signed in on as many devices as it may be")
+	ErrNotFound          = errors.New("there is no such session")
+	ErrNotExternal       = errors.New("only a token of the app's own login can be exchanged")
+	ErrRegistrationOff   = errors.New("registration is turned off")
+)
+
+// Options configure [Sessions].
+type Options struct {
+	config.Auth
+	Feed     *changes.Feed
+	Accounts *account.Accounts
+	Signer   token.Signer
+	Verifier *token.Verifier
+	Guard    *Guard
+	// Peers and Locks are nil on a node that has no others.
+	Peers redis.UniversalClient
+	Locks *lock.Locker
+	// SignedIn is told of each new session.
+	SignedIn func(user events.Visitor, sessionID string)
+	Log      *slog.Logger
+}
+
+// Sessions is the installation's sessions.
+type Sessions struct {
+	Options
+	people *cache.Cache[token.Credential, *Person]
+}
+
+// New returns the sessions.
+func New(options Options) *Sessions {
+	s := &Sessions{Options: options}
+	people := cache.Options[token.Credential, *Person]{
+		Load: s.load, MaxBytes: 24 << 20, Now: options.Feed.Now, Size: func(*Person) int { return 400 },
+		Name: func(c token.Credential) string { return "session:" + c.SessionID + c.Hash },
+	}
+	if options.Peers != nil {
+		people.Shared = &cache.Shared[*Person]{
+			Redis: options.Peers, Locks: options.Locks,
+			Encode: func(p *Person) ([]byte, error) { return json.Marshal(p) },
+			Decode: func(data []byte) (*Person, error) {
+				p := &Person{}
+				return p, json.Unmarshal(data, p)
+			},
+		}
+	}
+	s.people = cache.New(people)
+	return s
+}
+
+// Run deletes what has expired, until ctx ends.
+func (s *Sessions) Run(ctx context.Context) error {
+	return periodic.Run(ctx, s.Log, "prune sessions", 10*time.Minute, func(ctx context.Context) error {
+		// The margin is for nodes whose reading of the clock is a little behind.
+		return s.Feed.DB.Transaction(ctx, func(tx *models.Tx) error { return tx.PruneSessions(s.Feed.Now().Add(-time.Minute)) })
+	})
+}
+
+// Close ends the loads in flight.
+func (s *Sessions) Close() error {
+	s.people.Close()
+	return nil
+}
+
+// write runs do on a locked user. If do reports that it ended something, every node knows on return.
+func (s *Sessions) write(ctx context.Context, userID string, do func(*models.Tx, models.User) (ended bool, err error)) error {
+	announced, err := s.Feed.Commit(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
+		u, err := tx.LockUser(userID)
+		if errors.Is(err, models.ErrNotFound) {
+			return nil, ErrSignedOut
+		} else if err != nil {
+			return nil, err
+		}
+		if ended, err := do(tx, u); !ended || err != nil {
+			return nil, err
+		}
+		return []changes.Ref{account.Ref(userID)}, nil
+	})
+	if len(announced) > 0 {
+		s.Feed.Settle(ctx, announced)
+	}
+	return err
+}

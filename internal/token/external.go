@@ -1,0 +1,111 @@
+package token
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base32"
+	"errors"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/MicahParks/keyfunc/v3"
+	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/time/rate"
+
+	"example.com/marquee/internal/config"
+	"example.com/marquee/internal/input"
+)
+
+const (
+	// MaxSubject is the longest sub, in characters, as OpenID Connect has it.
+	MaxSubject = 255
+	// skew is how far the issuer's clock may be ahead of ours.
+	skew = time.Minute
+	// keysEvery is how often the key set is fetched, and tokens are verified again. A key that is
+	// withdrawn stops working within twice this.
+	keysEvery = time.Minute
+	// unknownKeyEvery bounds the further fetches that tokens with an unknown key can cause.
+	unknownKeyEvery = time.Second
+)
+
+// External verifies the tokens of the app's own login.
+type External struct {
+	config.External
+	keys    keyfunc.Keyfunc
+	methods []string
+	stop    context.CancelFunc
+}
+
+// OpenExternal fetches the key set, if there is one, and follows it until closed. If it cannot be
+// fetched yet, its tokens are refused until it can.
+func OpenExternal(settings config.External, log *slog.Logger) (*External, error) {
+	ctx, stop := context.WithCancel(context.Background())
+	e := &External{External: settings, stop: stop}
+	if settings.Secret != "" {
+		e.methods = []string{"HS256"}
+	}
+	if settings.JWKSURL == "" {
+		return e, nil
+	}
+	e.methods = append(e.methods, "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+	var err error
+	e.keys, err = keyfunc.NewDefaultOverrideCtx(ctx, []string{settings.JWKSURL}, keyfunc.Override{
+		HTTPTimeout: 5 * time.Second, RefreshInterval: keysEvery,
+		RefreshUnknownKID: rate.NewLimiter(rate.Every(unknownKeyEvery), 1), RateLimitWaitMax: 2 * unknownKeyEvery,
+		RefreshErrorHandlerFunc: func(string) func(context.Context, error) {
+			return func(_ context.Context, err error) {
+				// The error may quote the URL, and the URL may hold a key.
+				log.Warn("auth.external.jwks_url cannot be fetched", "error", strings.ReplaceAll(err.Error(), settings.JWKSURL, "…"))
+			}
+		},
+	})
+	if err != nil {
+		stop()
+		return nil, errors.New("auth.external.jwks_url cannot be used")
+	}
+	return e, nil
+}
+
+// Close stops following the key set.
+func (e *External) Close() error {
+	e.stop()
+	return nil
+}
+
+func (e *External) verify(ctx context.Context, token string, now time.Time) (*verified, error) {
+	var claims jwt.RegisteredClaims
+	// The algorithm picks the source of the key, so a public key is never used as a shared secret.
+	key := func(t *jwt.Token) (any, error) {
+		if t.Method == jwt.SigningMethodHS256 {
+			return []byte(e.Secret), nil
+		}
+		return e.keys.KeyfuncCtx(ctx)(t)
+	}
+	_, err := jwt.ParseWithClaims(token, &claims, key, jwt.WithValidMethods(e.methods), jwt.WithExpirationRequired(),
+		jwt.WithAudience(e.Audience), jwt.WithIssuer(e.Issuer), jwt.WithIssuedAt(), jwt.WithLeeway(skew),
+		jwt.WithTimeFunc(func() time.Time { return now }))
+	if err != nil {
+		return nil, err
+	}
+	if !now.Before(claims.ExpiresAt.Time) {
+		return nil, jwt.ErrTokenExpired // the leeway is for a token's start alone
+	}
+	if err := input.Required("sub", claims.Subject, MaxSubject); err != nil {
+		return nil, err
+	}
+	c := Credential{
+		UserID: "ext_" + digest(claims.Subject), Subject: claims.Subject, ExpiresAt: claims.ExpiresAt.Unix(),
+		// A signature can be respelled and stay valid, so it is no part of a token's name.
+		Hash: digest(token[:strings.LastIndexByte(token, '.')]),
+	}
+	if claims.IssuedAt != nil {
+		c.IssuedAt = claims.IssuedAt.Unix()
+	}
+	return &verified{c, min(c.ExpiresAt, now.Add(keysEvery).Unix())}, nil
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:20]))
+}

@@ -1,0 +1,63 @@
+package token
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+)
+
+// ownKeyID marks Marquee's own access tokens.
+const ownKeyID = "marquee-session"
+
+// A Signer signs with the installation's secret. Each purpose has a key of its own, so that one kind
+// of token is never taken for another.
+type Signer struct {
+	secret string
+}
+
+// NewSigner returns a signer.
+func NewSigner(secret string) Signer {
+	return Signer{secret}
+}
+
+// Sum returns a keyed hash of text.
+func (s Signer) Sum(purpose, text string) string {
+	mac := hmac.New(sha256.New, []byte(s.secret))
+	mac.Write([]byte(purpose + "\x00" + text))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+}
+
+// Seal returns text with proof that it was made here.
+func (s Signer) Seal(purpose, text string) string {
+	return text + "." + s.Sum(purpose, text)
+}
+
+// Open returns the text of what [Signer.Seal] made for the purpose.
+func (s Signer) Open(purpose, sealed string) (text string, genuine bool) {
+	text = sealed[:max(0, strings.LastIndexByte(sealed, '.'))]
+	return text, hmac.Equal([]byte(sealed), []byte(s.Seal(purpose, text)))
+}
+
+type jwtClaims struct {
+	jwt.RegisteredClaims
+	SessionID string `json:"sid,omitempty"`
+}
+
+// Access returns an access token for a session.
+func (s Signer) Access(user, session string, now time.Time, ttl time.Duration) (string, error) {
+	t := jwt.NewWithClaims(jwt.SigningMethodHS256, jwtClaims{
+		// A JWT counts in whole seconds. Rounding up keeps the promise of expires_in.
+		RegisteredClaims: jwt.RegisteredClaims{Subject: user, ExpiresAt: jwt.NewNumericDate(now.Add(ttl + time.Second - time.Nanosecond))},
+		SessionID:        session,
+	})
+	t.Header["kid"] = ownKeyID
+	return t.SignedString(s.accessKey())
+}
+
+func (s Signer) accessKey() []byte {
+	return []byte(s.Sum("access key", ""))
+}

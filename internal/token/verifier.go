@@ -1,0 +1,91 @@
+package token
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/maypok86/otter/v2"
+)
+
+var (
+	// ErrInvalid means that the token is not one that this installation accepts.
+	ErrInvalid = errors.New("the token is not valid")
+	// ErrExpired means that the token was good, and its time is up.
+	ErrExpired = errors.New("the token has expired")
+)
+
+const (
+	maxLength = 16 << 10
+	// rememberedBytes bounds the verified tokens kept. Checking a signature costs half a cache hit.
+	rememberedBytes = 16 << 20
+)
+
+// A Credential says whose a token is, and which session or token to look up.
+type Credential struct {
+	UserID string
+	// SessionID is set in Marquee's own tokens, and the rest in external ones.
+	SessionID string
+	Subject   string
+	Hash      string
+	IssuedAt  int64 // a Unix second, or 0 if the token does not say
+	ExpiresAt int64
+}
+
+type verified struct {
+	Credential
+	until int64 // the Unix second from which it must be verified again
+}
+
+// A Verifier checks access tokens.
+type Verifier struct {
+	signer     Signer
+	external   *External
+	now        func() time.Time
+	remembered *otter.Cache[string, *verified]
+}
+
+// NewVerifier returns a verifier. external is nil if the app has no login of its own.
+func NewVerifier(signer Signer, external *External, now func() time.Time) *Verifier {
+	return &Verifier{signer, external, now, otter.Must(&otter.Options[string, *verified]{
+		MaximumWeight: rememberedBytes,
+		Weigher:       func(token string, _ *verified) uint32 { return uint32(len(token) + 300) },
+	})}
+}
+
+// Verify returns what a genuine, unexpired token says.
+func (v *Verifier) Verify(ctx context.Context, token string) (*Credential, error) {
+	if known, ok := v.remembered.GetIfPresent(token); ok && v.now().Unix() < known.until {
+		return &known.Credential, nil
+	}
+	if len(token) > maxLength {
+		return nil, ErrInvalid
+	}
+	result, err := v.verify(ctx, token)
+	if errors.Is(err, jwt.ErrTokenExpired) {
+		return nil, ErrExpired
+	} else if err != nil {
+		return nil, ErrInvalid
+	}
+	v.remembered.Set(strings.Clone(token), result)
+	return &result.Credential, nil
+}
+
+func (v *Verifier) verify(ctx context.Context, token string) (*verified, error) {
+	unverified, _, err := jwt.NewParser().ParseUnverified(token, jwt.MapClaims{})
+	if err != nil {
+		return nil, err
+	}
+	if unverified.Header["kid"] != ownKeyID && v.external != nil {
+		return v.external.verify(ctx, token, v.now())
+	}
+	var claims jwtClaims
+	_, err = jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return v.signer.accessKey(), nil },
+		jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithStrictDecoding(), jwt.WithTimeFunc(v.now))
+	if err != nil {
+		return nil, err
+	}
+	return &verified{Credential{UserID: claims.Subject, SessionID: claims.SessionID}, claims.ExpiresAt.Unix()}, nil
+}

@@ -1,0 +1,31 @@
+package models
+
+import "gorm.io/gorm"
+
+// scan runs a query into a value, a struct or a slice. No rows leave it zero.
+func scan[T any](query *gorm.DB) (T, error) {
+	var result T
+	err := query.Scan(&result).Error
+	return result, err
+}
+
+// take returns the row that has a value in a unique column, or [ErrNotFound].
+func take[T any](db *gorm.DB, column string, value any) (T, error) {
+	var row T
+	err := db.Where(column+" = ?", value).Take(&row).Error
+	return row, err
+}
+
+// page returns part of a query's rows, and the number of them all.
+func page[T any](query *gorm.DB, order string, offset, limit int) (rows []T, total int, err error) {
+	query = query.Session(&gorm.Session{})
+	if total, err = scan[int](query.Select("count(*)")); err == nil {
+		err = query.Order(order).Offset(offset).Limit(limit).Find(&rows).Error
+	}
+	return rows, total, err
+}
+
+// updateAll writes every column of a row. GORM would otherwise skip zero values, such as pinned: false.
+func (tx *Tx) updateAll(row any) error {
+	return tx.db.Model(row).Select("*").Omit("id").Updates(row).Error
+}

@@ -1,0 +1,125 @@
+package models
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"gorm.io/gorm/clause"
+)
+
+// A Role says what a user may do.
+type Role string
+
+// The roles. Editors and admins are the staff.
+const (
+	RoleUser   Role = "user"
+	RoleEditor Role = "editor"
+	RoleAdmin  Role = "admin"
+)
+
+// A User is a row of marquee_users.
+type User struct {
+	ID                string
+	Username          *string
+	UsernameKey       *string
+	Subject           *string
+	PasswordHash      string
+	Role              Role
+	Banned            bool
+	TokensAfter       int64
+	HistoryGeneration int64
+	CreatedAt         time.Time `gorm:"autoCreateTime:false"`
+}
+
+// TableName names the table for GORM.
+func (User) TableName() string { return "marquee_users" }
+
+// Deleted reports whether the row is only what a deleted external user left.
+func (u *User) Deleted() bool { return u.Username == nil && u.Subject == nil }
+
+const notDeleted = "(username IS NOT NULL OR subject IS NOT NULL)"
+
+// User returns a user by id.
+func (db *DB) User(ctx context.Context, id string) (User, error) {
+	return take[User](db.read.WithContext(ctx), "id", id)
+}
+
+// UserNamed returns a local user by the key of their name.
+func (db *DB) UserNamed(ctx context.Context, key string) (User, error) {
+	return take[User](db.read.WithContext(ctx), "username_key", key)
+}
+
+// LockUser returns a user, and makes other changes to them or their sessions wait for this transaction.
+func (tx *Tx) LockUser(id string) (User, error) {
+	return take[User](tx.forUpdate(), "id", id)
+}
+
+// CreateUser inserts a user.
+func (tx *Tx) CreateUser(u *User) error {
+	return tx.db.Create(u).Error
+}
+
+// AdmitExternalUser inserts an external user, or brings back a deleted one. It returns the stored row.
+func (tx *Tx) AdmitExternalUser(u User) (User, error) {
+	err := tx.db.Clauses(clause.OnConflict{
+		Columns: []clause.Column{{Name: "id"}}, DoUpdates: clause.AssignmentColumns([]string{"subject"}),
+	}).Create(&u).Error
+	if err != nil {
+		return u, err
+	}
+	return tx.LockUser(u.ID)
+}
+
+// UpdateUser writes every column of a user.
+func (tx *Tx) UpdateUser(u *User) error {
+	return tx.updateAll(u)
+}
+
+// DeleteUser removes a user and their sessions.
+func (tx *Tx) DeleteUser(id string) error {
+	return tx.db.Where("id = ?", id).Delete(&User{}).Error
+}
+
+const countAdmins = "SELECT count(*) FROM marquee_users WHERE role <> 'user' AND role = 'admin' AND NOT banned"
+
+// Admins counts the admins who can sign in.
+func (db *DB) Admins(ctx context.Context) (int, error) {
+	return scan[int](db.read.WithContext(ctx).Raw(countAdmins))
+}
+
+// LockAdmins is [DB.Admins], and makes others who ask wait for this transaction.
+func (tx *Tx) LockAdmins() (int, error) {
+	if _, err := tx.Raise("admins"); err != nil {
+		return 0, err
+	}
+	return scan[int](tx.db.Raw(countAdmins))
+}
+
+// A UserFilter selects users. Its zero value selects all.
+type UserFilter struct {
+	NamePrefix string // of the key of a username
+	Subject    string
+	Role       Role
+}
+
+// ListUsers returns a page of users, the newest first, and the number on all pages.
+func (db *DB) ListUsers(ctx context.Context, filter UserFilter, offset, limit int) ([]User, int, error) {
+	query := db.read.WithContext(ctx).Model(&User{}).Where(notDeleted)
+	if filter.NamePrefix != "" {
+		escaped := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(filter.NamePrefix)
+		query = query.Where("username_key LIKE ? ESCAPE '!'", escaped+"%")
+	}
+	if filter.Subject != "" {
+		query = query.Where("subject = ?", filter.Subject)
+	}
+	if filter.Role != "" {
+		query = query.Where("role = ?", filter.Role)
+	}
+	return page[User](query, "created_at DESC, id DESC", offset, limit)
+}
+
+// Users returns those of the ids that exist.
+func (db *DB) Users(ctx context.Context, ids []string) ([]User, error) {
+	return scan[[]User](db.read.WithContext(ctx).Model(&User{}).Where(notDeleted).Where("id IN ?", ids))
+}
