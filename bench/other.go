@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"slices"
 )
 
 // A work is a load on Marquee alone.
@@ -36,16 +37,17 @@ func (b *bench) otherWork() error {
 	compressed.gzip = true
 
 	printHeading("Other work", "Work | "+sampleHeading, 1)
-	for _, w := range []work{
+	return b.timeEach(slices.DeleteFunc([]work{
 		{"Notices by a Zipf law", gets(skewed...)},
 		{"Every notice in turn, gzip", compressed},
 		{"Lists, each a different page", gets(pages...)},
 		{"Searches, each different", gets(searches...)},
 		{"Edits, one at a time", edits},
-	} {
-		if !b.only.MatchString(w.name) {
-			continue
-		}
+	}, func(w work) bool { return !b.only.MatchString(w.name) })...)
+}
+
+func (b *bench) timeEach(works ...work) error {
+	for _, w := range works {
 		log.Print("measuring: ", w.name)
 		medians, _, err := b.alternate(trial{b.marquee, w.load})
 		if err != nil {

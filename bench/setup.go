@@ -76,7 +76,10 @@ func (b *bench) setUp() (err error) {
 // startStores returns Marquee's settings. They are the defaults, but for what the load needs.
 func (b *bench) startStores() (map[string]string, error) {
 	b.token = rand.Text() + rand.Text()
-	settings := map[string]string{"http.addr": rig.FreeAddr(), "http.trusted_proxies": "127.0.0.1", "admin.token": b.token}
+	settings := map[string]string{
+		"http.addr": rig.FreeAddr(), "http.trusted_proxies": "127.0.0.1", "admin.token": b.token,
+		"ratelimit.rate": "1000000", "ratelimit.burst": "1000000", "auth.external.secret": b.token, "auth.registration": "on",
+	}
 	// A design pays for the Redis and the PostgreSQL that it uses, unless they are set apart.
 	core := serverCore
 	if b.apart {

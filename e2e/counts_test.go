@@ -13,8 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"example.com/marquee/internal/testenv"
 )
 
@@ -111,10 +109,7 @@ func TestEveryViewThatReachedRedisIsInSQLOnceAfterKills(t *testing.T) {
 	}
 
 	survivor := s.start()
-	options, err := redis.ParseURL(s.settings["redis.url"])
-	testenv.Check(t, err)
-	client := redis.NewClient(options)
-	defer client.Close()
+	client := s.redisClient()
 	testenv.Eventually(t, "the stream is drained", func() bool { return client.XLen(t.Context(), *seen.stream.Load()).Val() == 0 })
 	survivor.stop()
 	testenv.Equal(t, "views in SQL", sql.Int("SELECT sum(views) FROM marquee_notice_views"), seen.views.Load())

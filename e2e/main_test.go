@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
 	"example.com/marquee/internal/rig"
 	"example.com/marquee/internal/testenv"
 )
@@ -57,6 +59,14 @@ func sharedSite(t *testing.T) site {
 	testenv.Check(t, err)
 	t.Cleanup(func() { _ = s.redis.End(os.Kill) })
 	return s
+}
+
+func (s site) redisClient() *redis.Client {
+	options, err := redis.ParseURL(s.settings["redis.url"])
+	testenv.Check(s, err)
+	client := redis.NewClient(options)
+	s.Cleanup(func() { _ = client.Close() })
+	return client
 }
 
 func inBothModes(t *testing.T, test func(t *testing.T, s site)) {

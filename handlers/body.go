@@ -15,6 +15,14 @@ import (
 	"example.com/marquee/internal/input"
 )
 
+// limitBodyTime drops a client whose body does not arrive, whether or not its route reads one. The
+// server's ReadTimeout would do the same at the cost of a timer for every request.
+func limitBodyTime(c *gin.Context) {
+	if c.Request.ContentLength != 0 {
+		_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(requestTimeout)) // the connection has gone
+	}
+}
+
 // readJSON reports whether the request's body is sound JSON within the limit, and leaves it to be
 // read again. If not, it has answered.
 func (s *server) readJSON(c *gin.Context, limit int64, required bool) bool {
@@ -61,8 +69,6 @@ func readBody(c *gin.Context, limit int64) ([]byte, error) {
 	if c.Request.ContentLength > limit {
 		return nil, tooLarge
 	}
-	control := http.NewResponseController(c.Writer)
-	_ = control.SetReadDeadline(time.Now().Add(requestTimeout)) // only a test's recorder has no deadlines
 	data, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge

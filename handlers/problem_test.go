@@ -9,7 +9,7 @@ import (
 
 func TestBadInputIsNamedAndChangesNothing(t *testing.T) {
 	s := newSite(t)
-	s.Create(fields{"title": "t", "external_id": "taken"})
+	s.Create(fields{"title": "t", "external_id": "taken", "expire_at": "2100-01-01T00:00:00Z"})
 	before := s.Admin().Get("/admin/notices").Body
 	long := func(n int) string { return strings.Repeat("가", n) }
 	for _, c := range []struct {
@@ -57,6 +57,8 @@ func TestBadInputIsNamedAndChangesNothing(t *testing.T) {
 		{"PATCH /admin/notices/1", `{"publish_at":"tomorrow"}`, 422, "publish_at"},
 		{"PATCH /admin/notices/1", `{"publish_at":"9999-12-31T23:59:59-12:00"}`, 422, "publish_at"},
 		{"PATCH /admin/notices/1", `{"publish_at":"2030-01-02T00:00:00Z","expire_at":"2030-01-01T00:00:00Z"}`, 422, "expire_at"},
+		{"PATCH /admin/notices/1", `{"publish_at":"2999-01-01T00:00:00Z"}`, 422, "expire_at"},
+		{"PATCH /admin/notices/1", fields{"body": strings.Repeat(">", 1000)}, 422, "body"},
 		{"PATCH /admin/notices/1", `{"version":1e30}`, 422, "version"},
 		{"POST /admin/cache/invalidate", `{"scope":"some"}`, 422, "scope"},
 		{"POST /admin/cache/invalidate", `{"scope":"notice"}`, 422, "id"},

@@ -32,7 +32,7 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 	s := &server{Node: n, vary: []string{"Accept-Encoding"}, failureLog: rate.Sometimes{Interval: time.Second}}
 	router := gin.New()
 	router.ForwardedByClientIP = false // Gin would believe anyone; clientAddress decides
-	router.Use(s.observe)
+	router.Use(s.observe, limitBodyTime)
 	if err := s.allowOrigins(router); err != nil {
 		return nil, err
 	}

@@ -5,8 +5,7 @@
 //
 // It needs some published notices, and it adds to their views and to the popular searches.
 
-import { sleep } from 'k6';
-import { expectedOptions, get, pick, phraseOf } from './client.js';
+import { expectedOptions, get, phraseOf, pick, think } from './client.js';
 
 export const options = expectedOptions(['list', 'notice', 'categories', 'search', 'popular']);
 
@@ -30,8 +29,4 @@ export default function browse() {
     get('notice', `/notices/${hit.id}`, (body) => body.title === hit.title);
   }
   think();
-}
-
-function think() {
-  sleep(0.2 + Math.random() * 0.6);
 }

@@ -1,6 +1,6 @@
 // What the journeys share: their settings, their thresholds and a checked request.
 
-import { check } from 'k6';
+import { check, sleep } from 'k6';
 import http from 'k6/http';
 
 const api = `${__ENV.URL || 'http://127.0.0.1:8080'}/api/v1`;
@@ -23,27 +23,40 @@ export function expectedOptions(names) {
 }
 
 /**
- * Sends a GET, and returns its JSON if that is as expected.
+ * Sends a request, and returns its JSON if that is as expected.
+ * @param {string} method
  * @param {string} name what the request is called in the results
  * @param {string} path
  * @param {(body: any) => boolean} expected
+ * @param {string} [token]
+ * @param {object} [json]
  */
-export function get(name, path, expected) {
-  const response = http.get(api + path, {
+function send(method, name, path, expected, token, json) {
+  const response = http.request(method, api + path, json && JSON.stringify(json), {
     tags: { name },
     headers: {
       'Accept-Encoding': 'gzip',
       'User-Agent': `k6 visitor ${__VU}`,
       // Believed only if this machine is in http.trusted_proxies.
       'X-Forwarded-For': `198.18.${__VU >> 8}.${__VU & 255}`,
+      ...(token ? { Authorization: `Bearer ${token}` } : {}),
     },
   });
-  const body = response.status === 200 ? response.json() : null;
+  const succeeded = response.status >= 200 && response.status < 300;
+  const body = succeeded && response.body ? response.json() : null;
   const passed = check(response, {
-    [`${name} is as expected`]: () => body !== null && expected(body),
+    [`${name} is as expected`]: () => succeeded && expected(body),
     [`${name} is not stale`]: () => !(response.headers['Cache-Status'] ?? '').includes('stale'),
   });
   return passed ? body : null;
+}
+
+export const get = send.bind(null, 'GET');
+export const post = send.bind(null, 'POST');
+
+/** Pauses as a reader would, for at least the given seconds. */
+export function think(least = 0.2) {
+  sleep(least + Math.random() * 0.6);
 }
 
 /**

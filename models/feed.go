@@ -46,9 +46,14 @@ func (db *DB) ChangesSince(ctx context.Context, version int64) ([]Change, error)
 // Announce gives the changes, which must differ from each other, the next version. It must be the
 // last thing a transaction does: the counter stays locked until the commit, which is what makes
 // version order commit order. The clock keeps a restored database from using a version twice.
-func (tx *Tx) Announce(changes []Change) (int64, error) {
-	version, err := scan[int64](tx.db.Raw(`UPDATE marquee_feed SET version =
-		CASE WHEN version >= ` + tx.clock() + ` THEN version + 1 ELSE ` + tx.clock() + ` END RETURNING version`))
+//
+// Raising the counter would hide that it had gone back. So if it is below what the writer has seen in
+// the same epoch, the database was restored, and the epoch is replaced here.
+func (tx *Tx) Announce(changes []Change, seen FeedHead, spareEpoch string) (int64, error) {
+	version, err := scan[int64](tx.db.Raw(`UPDATE marquee_feed SET
+		epoch = CASE WHEN epoch = ? AND version < ? THEN ? ELSE epoch END,
+		version = CASE WHEN version >= `+tx.clock()+` THEN version + 1 ELSE `+tx.clock()+` END
+		RETURNING version`, seen.Epoch, seen.Version, spareEpoch))
 	if err != nil {
 		return 0, err
 	}

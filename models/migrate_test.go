@@ -10,6 +10,11 @@ import (
 
 func TestProcessesCanStartTogetherOnAnEmptyDatabase(t *testing.T) {
 	settings := testenv.Installation(t)
+	if testenv.Real() {
+		// Otherwise those who lose the race for this table rest until the winner is done.
+		settings.SQL(t).Run(`CREATE TABLE marquee_migrations (id SERIAL, version_id BIGINT, is_applied BOOLEAN, tstamp TIMESTAMP DEFAULT now());
+			INSERT INTO marquee_migrations (version_id, is_applied) VALUES (0, TRUE)`)
+	}
 	secrets := make([]string, 4)
 	testenv.Together(len(secrets), func(i int) {
 		var err error

@@ -37,7 +37,7 @@ func (db *DB) Stage(ctx context.Context, do func(*Staging) error) error {
 	run := func(conn *gorm.DB) error {
 		conn = conn.Session(&gorm.Session{NewDB: true})
 		err := conn.Exec(db.types(`CREATE TEMPORARY TABLE marquee_staged_notices (line BIGINT PRIMARY KEY,
-			external_id TEXT, category TEXT, pinned BOOLEAN, status TEXT, publish_at TIMESTAMPTZ,
+			external_id TEXT UNIQUE, category TEXT, pinned BOOLEAN, status TEXT, publish_at TIMESTAMPTZ,
 			expire_at TIMESTAMPTZ, keeps_expiry BOOLEAN, title TEXT, body TEXT)`)).Error
 		if err != nil {
 			return err
@@ -64,9 +64,11 @@ func (s *Staging) Transaction(do func(*Tx) error) error {
 }
 
 const (
-	// sameNotice matches a staged row s to the stored notice n that it stands for. Each branch has an index.
+	// sameNotice matches a staged row s to the stored notice n that it stands for. Each branch has an
+	// index. A notice that one row names by its external_id is not matched by the text of another.
 	sameNotice = `(n.external_id = s.external_id OR s.external_id IS NULL AND n.title = s.title
-		AND octet_length(n.body) = octet_length(s.body) AND n.body = s.body)`
+		AND octet_length(n.body) = octet_length(s.body) AND n.body = s.body
+		AND NOT EXISTS (SELECT 1 FROM marquee_staged_notices other WHERE other.external_id = n.external_id))`
 
 	// mergedColumns are the columns of n after s has been merged into it.
 	mergedColumns = `s.title, s.body, COALESCE(s.category, n.category), COALESCE(s.pinned, n.pinned),
@@ -77,7 +79,10 @@ const (
 
 // MergeStaged updates the notices that staged rows match, on external_id or else on title and
 // body, and creates the rest. It returns the ids of both. A deleted notice stays deleted.
-func (tx *Tx) MergeStaged(now time.Time) (created, updated []int64, err error) {
+//
+// A dry run, which the caller rolls back, returns lines in place of new ids: PostgreSQL would not take
+// the ids back.
+func (tx *Tx) MergeStaged(now time.Time, dryRun bool) (created, updated []int64, err error) {
 	if _, err := tx.Raise(bulkWrites); err != nil {
 		return nil, nil, err
 	}
@@ -97,12 +102,16 @@ func (tx *Tx) MergeStaged(now time.Time) (created, updated []int64, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	const unmatched = `FROM marquee_staged_notices s WHERE NOT EXISTS (SELECT 1 FROM marquee_notices n WHERE ` + sameNotice + `)`
+	if dryRun {
+		created, err = scan[[]int64](tx.db.Raw("SELECT line " + unmatched))
+		return created, updated, err
+	}
 	created, err = scan[[]int64](tx.db.Raw(`INSERT INTO marquee_notices
 			(external_id, title, body, category, pinned, status, publish_at, expire_at, created_at, updated_at)
 		SELECT external_id, title, body, COALESCE(category, ''), COALESCE(pinned, FALSE), COALESCE(status, 'published'),
 			CASE WHEN status = 'draft' THEN publish_at ELSE COALESCE(publish_at, @now) END, expire_at, @now, @now
-		FROM marquee_staged_notices s WHERE NOT EXISTS (SELECT 1 FROM marquee_notices n WHERE `+sameNotice+`)
-		ORDER BY line RETURNING id`, at))
+		`+unmatched+` ORDER BY line RETURNING id`, at))
 	return created, updated, err
 }
 

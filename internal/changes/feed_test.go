@@ -127,7 +127,7 @@ func TestSettlingWaitsForAWriteWhoseWriterDied(t *testing.T) {
 	for range 10 {
 		var announced []models.Change
 		testenv.Check(t, a.DB.Transaction(t.Context(), func(tx *models.Tx) (err error) {
-			announced, err = changes.Announce(tx, []changes.Ref{thing})
+			announced, err = a.Announce(tx, []changes.Ref{thing})
 			return err
 		}))
 		a.Settle(t.Context(), nil)
@@ -140,7 +140,7 @@ func TestAPollDoesNotSkipAWriteThatALaterOneTriesToOvertake(t *testing.T) {
 	reader, db := c.start(testenv.Down), c.settings.DB(t)
 	announce := func(key int64, beforeCommit func()) error {
 		return db.Transaction(t.Context(), func(tx *models.Tx) error {
-			_, err := changes.Announce(tx, []changes.Ref{{Topic: "thing", Key: key}})
+			_, err := reader.Announce(tx, []changes.Ref{{Topic: "thing", Key: key}})
 			beforeCommit()
 			return err
 		})
@@ -190,6 +190,17 @@ func TestADatabaseThatGoesBackGetsANewEpoch(t *testing.T) {
 	testenv.Equal(t, "resets", resets.Load(), 1)
 	testenv.Equal(t, "version", c.version(b, thing).N, 0)
 	c.everyWriteShowsAtOnce(a, b, 3)
+}
+
+func TestAWriteRightAfterARestoreDoesNotHideIt(t *testing.T) {
+	c := newCluster(t)
+	feed := c.open(c.settings.DB(t)) // which does not poll until after the second write
+	c.write(feed, thing)
+	before := feed.Namespace()
+	c.settings.SQL(t).Run("UPDATE marquee_feed SET version = 0")
+	c.write(feed, changes.Ref{Topic: "other"})
+	testenv.Background(t, feed.Run)
+	testenv.Eventually(t, "there is a new epoch", func() bool { return feed.Namespace() != before })
 }
 
 func TestAClosedNodeIsNotWaitedFor(t *testing.T) {

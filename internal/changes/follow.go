@@ -113,7 +113,7 @@ func (f *Feed) readHead(ctx context.Context, timeout time.Duration) (head models
 		case err != nil:
 		case head.Epoch == "", head.Epoch == f.epoch && head.Version < highest:
 			// The database is new, or has gone back in time. Nothing cached from before may be used.
-			err = f.DB.ReplaceEpoch(ctx, head.Epoch, strings.ToLower(rand.Text()[:10]))
+			err = f.DB.ReplaceEpoch(ctx, head.Epoch, newEpoch())
 		case head.RegisteredUntil <= head.Now && f.Role != Writer:
 			err = f.register(ctx)
 		default:
@@ -124,6 +124,10 @@ func (f *Feed) readHead(ctx context.Context, timeout time.Duration) (head models
 		}
 	}
 	return head, sent, errors.New("the change feed does not keep what is written to it")
+}
+
+func newEpoch() string {
+	return strings.ToLower(rand.Text()[:10])
 }
 
 func (f *Feed) renew(ctx context.Context) error {

@@ -28,7 +28,7 @@ func (f *Feed) Commit(ctx context.Context, do func(*models.Tx) ([]Ref, error)) (
 	err = f.DB.Transaction(ctx, func(tx *models.Tx) error {
 		refs, err := do(tx)
 		if err == nil {
-			announced, err = Announce(tx, refs)
+			announced, err = f.Announce(tx, refs)
 		}
 		return err
 	})
@@ -40,7 +40,7 @@ func (f *Feed) Commit(ctx context.Context, do func(*models.Tx) ([]Ref, error)) (
 
 // Announce records distinct refs as changed. It must be the last thing that its transaction does,
 // and [Feed.Settle] must follow the commit. [Feed.Write] does both.
-func Announce(tx *models.Tx, refs []Ref) ([]models.Change, error) {
+func (f *Feed) Announce(tx *models.Tx, refs []Ref) ([]models.Change, error) {
 	if len(refs) == 0 {
 		return nil, nil
 	}
@@ -48,7 +48,10 @@ func Announce(tx *models.Tx, refs []Ref) ([]models.Change, error) {
 	for i, ref := range refs {
 		changes[i] = models.Change{Topic: ref.Topic, Key: ref.Key}
 	}
-	version, err := tx.Announce(changes)
+	f.mu.RLock()
+	seen := models.FeedHead{Epoch: f.epoch, Version: f.highest}
+	f.mu.RUnlock()
+	version, err := tx.Announce(changes, seen, newEpoch())
 	for i := range changes {
 		changes[i].Version = version
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -27,7 +28,11 @@ var fieldsByName = byName(
 	}},
 	field{"title", func(e *notice.Edit, v jsontext.Value, _ *time.Location) error { return readText(v, &e.Title) }},
 	field{"body", func(e *notice.Edit, v jsontext.Value, _ *time.Location) error { return readText(v, &e.Body) }},
-	field{"category", func(e *notice.Edit, v jsontext.Value, _ *time.Location) error { return readText(v, &e.Category) }},
+	field{"category", func(e *notice.Edit, v jsontext.Value, _ *time.Location) error {
+		err := readText(v, &e.Category)
+		e.Category = cmp.Or(e.Category, new("")) // null clears it
+		return err
+	}},
 	field{"status", func(e *notice.Edit, v jsontext.Value, _ *time.Location) error { return readWord(v, &e.Status) }},
 	field{"pinned", func(e *notice.Edit, v jsontext.Value, _ *time.Location) error { return readBool(v, &e.Pinned) }},
 	field{"publish_at", func(e *notice.Edit, v jsontext.Value, zone *time.Location) error {

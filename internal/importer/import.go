@@ -52,7 +52,7 @@ func Import(ctx context.Context, feed *changes.Feed, file io.Reader, options Opt
 			return err
 		}
 		return staging.Transaction(func(tx *models.Tx) error {
-			created, updated, err := tx.MergeStaged(feed.Now())
+			created, updated, err := tx.MergeStaged(feed.Now(), options.DryRun)
 			if err != nil {
 				return err
 			}
@@ -66,8 +66,7 @@ func Import(ctx context.Context, feed *changes.Feed, file io.Reader, options Opt
 			if err := audit.Record(ctx, tx, "notice.import", "notices", audit.Detail{"created": report.Created, "updated": report.Updated}); err != nil {
 				return err
 			}
-			// Two rows can match one notice, by its external_id and by its text.
-			announced, err = changes.Announce(tx, notice.Changed(slices.Compact(slices.Sorted(slices.Values(append(created, updated...))))...))
+			announced, err = feed.Announce(tx, notice.Changed(slices.Concat(created, updated)...))
 			return err
 		})
 	})

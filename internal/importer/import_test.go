@@ -49,10 +49,10 @@ func TestImportingTwiceCreatesNothingTwice(t *testing.T) {
 	s := newSite(t)
 	file := []string{
 		`{"external_id":"a","title":"하나","body":"1","publish_at":"2026-03-02T14:00:00.123456789+09:00","pinned":true}`,
-		`{"title":"둘","body":"2"}`, `{"title":"둘","body":"3","status":"draft"}`,
+		`{"title":"둘","body":"2"}`, `{"title":"둘","body":"3","status":"draft"}`, `{"title":"하나","body":"1","pinned":false}`,
 	}
-	testenv.Equal(t, "first", s.load(file...), [3]int{3, 0, 0})
-	testenv.Equal(t, "second", s.load(file...), [3]int{0, 0, 3})
+	testenv.Equal(t, "first", s.load(file...), [3]int{4, 0, 0})
+	testenv.Equal(t, "second", s.load(file...), [3]int{0, 0, 4})
 	testenv.Equal(t, "the draft's publish_at", s.notice(3).PublishAt, nil)
 }
 
@@ -82,8 +82,8 @@ func TestAnUpdateKeepsWhatTheLineLeavesOut(t *testing.T) {
 	testenv.Equal(t, "notice", after.Heading, want)
 	testenv.Equal(t, "state", after.State, "deleted")
 
-	s.load(`{"external_id":"7","title":"new","body":"b","pinned":false,"expire_at":null}`)
-	testenv.Equal(t, "cleared", !s.notice(1).Pinned && s.notice(1).ExpireAt == nil, true)
+	s.load(`{"external_id":" 7 ","title":"new","body":"b","pinned":false,"category":null,"expire_at":null}`)
+	testenv.Equal(t, "cleared", !s.notice(1).Pinned && s.notice(1).ExpireAt == nil && s.notice(1).Category == "", true)
 }
 
 func TestADryRunChangesNothing(t *testing.T) {
@@ -92,6 +92,8 @@ func TestADryRunChangesNothing(t *testing.T) {
 	testenv.Check(t, err)
 	testenv.Equal(t, "report", report, importer.Report{Created: 1, Ignored: []string{"author"}})
 	testenv.Equal(t, "notices", s.sql.Int("SELECT count(*) FROM marquee_notices"), 0)
+	s.load(`{"title":"t","body":"b"}`)
+	testenv.Equal(t, "the first id", s.sql.Int("SELECT id FROM marquee_notices"), 1)
 }
 
 func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {

@@ -11,12 +11,9 @@ import (
 
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -31,8 +28,8 @@ func converter(extensions ...goldmark.Extender) goldmark.Markdown {
 	// Alignment as an attribute survives the sanitiser, which a style does not.
 	table := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
 	return goldmark.New(
+		goldmark.WithParser(newParser()),
 		goldmark.WithExtensions(append(extensions, table)...),
-		goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(doubleTilde{extension.NewStrikethroughParser()}, 500))),
 		goldmark.WithRendererOptions(html.WithHardWraps(), html.WithUnsafe(),
 			renderer.WithNodeRenderers(util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 500))),
 	)
@@ -49,16 +46,6 @@ func newPolicy() *bluemonday.Policy {
 	return p
 }
 
-// doubleTilde strikes through only between pairs of tildes.
-type doubleTilde struct{ parser.InlineParser }
-
-func (d doubleTilde) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	if line, _ := block.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) {
-		return nil
-	}
-	return d.InlineParser.Parse(parent, block, pc)
-}
-
 // HTML renders Markdown, and removes whatever in it could run or restyle a page.
 func HTML(source string) string {
 	var safe strings.Builder
@@ -67,6 +54,9 @@ func HTML(source string) string {
 }
 
 func render(m goldmark.Markdown, source string) *bytes.Buffer {
+	if Check(source) != nil { // only an edit by hand can have stored it
+		return bytes.NewBufferString("<pre>" + string(util.EscapeHTML([]byte(source))) + "</pre>")
+	}
 	out := bytes.NewBuffer(make([]byte, 0, len(source)+len(source)/4))
 	_ = m.Convert([]byte(source), out) // memory cannot fail
 	return out

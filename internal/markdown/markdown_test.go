@@ -20,6 +20,9 @@ func TestWhatStaffWriteSurvives(t *testing.T) {
 		"see https://a.example/x":             `<a href="https://a.example/x" rel="nofollow">`,
 		"3. three\n4. four":                   `<ol start="3">`,
 		"<자동차 교환·환불제도>":                       "&lt;자동차 교환·환불제도&gt;",
+		"**환불(전액)**은 앱**「공지」**를":              "<strong>환불(전액)</strong>은 앱<strong>「공지」</strong>를",
+		"2026. 3. 2. 시행":                      "<p>2026. 3. 2. 시행</p>",
+		"1. 3.5배 인상":                          "<li>3.5배 인상</li>",
 		"<b>bold</b>":                         "<b>bold</b>",
 	} {
 		if got := markdown.HTML(source); !strings.Contains(got, want) {
@@ -36,6 +39,30 @@ func TestTextIsWhatAReaderSees(t *testing.T) {
 	} {
 		if got := markdown.Text(source); got != want {
 			t.Errorf("%q gave %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestShapesThatWouldTakeMinutesAreRefusedAndLongNoticesAreNot(t *testing.T) {
+	repeat := strings.Repeat
+	for _, source := range []string{
+		repeat(">", 1<<20), repeat("- ", 1<<19), repeat("[a](", 1<<18), repeat("*a_ ", 1<<18), repeat("- ", 400) + "a" + repeat("\n", 1<<19),
+		repeat("|a", 1000) + "\n" + repeat("|-", 1000) + "\n" + repeat("a\n", 1000),
+		"[a]: https://a.example/" + repeat("x", 10_000) + "\n\n" + repeat("[a]\n\n", 2500),
+	} {
+		if markdown.Check(source) == nil {
+			t.Errorf("%.20q… was accepted", source)
+		} else if got := markdown.HTML(source); !strings.HasPrefix(got, "<pre>") {
+			t.Errorf("%.20q… was rendered as %.40q", source, got)
+		}
+	}
+	for _, source := range []string{
+		repeat("**환불**은 [여기](https://a.example)에서 받습니다.\n\n", 15_000),
+		repeat("- **항목** ([안내](https://a.example))\n  - 설명\n", 15_000),
+		"| a | b | c |\n| - | - | - |\n" + repeat("| 서울특별시 종로구 | 2026-03-02 | 1,000 |\n", 20_000),
+	} {
+		if err := markdown.Check(source); err != nil {
+			t.Errorf("%.20q… %v", source, err)
 		}
 	}
 }

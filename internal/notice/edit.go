@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"example.com/marquee/internal/input"
+	"example.com/marquee/internal/markdown"
 	"example.com/marquee/models"
 )
 
@@ -45,18 +46,25 @@ func (e *Edit) Check() error {
 	if e.Body != nil && len(*e.Body) > MaxBody {
 		return input.Invalid("body", "is larger than the limit of 1 MB")
 	}
+	if e.Body != nil {
+		if err := markdown.Check(*e.Body); err != nil {
+			return input.Invalid("body", "%v", err)
+		}
+	}
 	if e.Status != nil && *e.Status != models.Published && *e.Status != models.Draft {
 		return input.Invalid("status", "must be published or draft")
 	}
 	if e.Category != nil {
 		e.Category = new(CategoryName(*e.Category))
 	}
-	if id := e.ExternalID.Value; id != nil && strings.TrimSpace(*id) == "" {
-		e.ExternalID.Value = nil
+	if id := e.ExternalID.Value; id != nil {
+		if e.ExternalID.Value = new(strings.TrimSpace(*id)); *e.ExternalID.Value == "" {
+			e.ExternalID.Value = nil
+		}
 	}
 	e.PublishAt.Value, e.ExpireAt.Value = inUTC(e.PublishAt.Value), inUTC(e.ExpireAt.Value)
 	if from, to := e.PublishAt.Value, e.ExpireAt.Value; from != nil && to != nil && !to.After(*from) {
-		return input.Invalid("expire_at", "must be after publish_at")
+		return errNeverLive
 	}
 	return cmp.Or(
 		checkText(input.Required, "title", e.Title, MaxTitle),
@@ -87,11 +95,20 @@ func checkYear(field string, t *time.Time) error {
 	return nil
 }
 
-func (e *Edit) applyTo(n *models.Notice, now time.Time) {
+var errNeverLive = input.Invalid("expire_at", "must be after publish_at")
+
+func (e *Edit) applyTo(n *models.Notice, now time.Time) error {
 	n.Title, n.Body = *cmp.Or(e.Title, &n.Title), *cmp.Or(e.Body, &n.Body)
 	n.Category, n.Pinned, n.Status = *cmp.Or(e.Category, &n.Category), *cmp.Or(e.Pinned, &n.Pinned), *cmp.Or(e.Status, &n.Status)
 	n.ExternalID, n.PublishAt, n.ExpireAt = e.ExternalID.Or(n.ExternalID), e.PublishAt.Or(n.PublishAt), e.ExpireAt.Or(n.ExpireAt)
 	if n.Status == models.Published && n.PublishAt == nil {
 		n.PublishAt = &now
 	}
+	// Any past expiry takes a live notice down, but a scheduled one that would never appear is a slip.
+	if e.PublishAt.Given || e.ExpireAt.Given {
+		if n.PublishAt != nil && n.PublishAt.After(now) && n.ExpireAt != nil && !n.ExpireAt.After(*n.PublishAt) {
+			return errNeverLive
+		}
+	}
+	return nil
 }

@@ -91,7 +91,9 @@ func (e *Editor) Seed(ctx context.Context, edits []Edit) (bool, error) {
 func newNotice(edit Edit, now time.Time) (models.Notice, error) {
 	n := models.Notice{Status: models.Published, Version: 1, CreatedAt: now, UpdatedAt: now}
 	err := edit.CheckNew()
-	edit.applyTo(&n, now)
+	if err == nil {
+		err = edit.applyTo(&n, now)
+	}
 	return n, err
 }
 
@@ -107,8 +109,7 @@ func (e *Editor) Update(ctx context.Context, id int64, version *int64, edit Edit
 		if version != nil && *version != n.Version {
 			return ErrOldVersion
 		}
-		edit.applyTo(n, now)
-		return nil
+		return edit.applyTo(n, now)
 	})
 }
 

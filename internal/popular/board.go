@@ -133,11 +133,13 @@ func (b *Board) publicTerms(ctx context.Context, q Query, now time.Time) ([]Term
 			return nil, err
 		}
 		for _, entry := range part {
-			at := slices.IndexFunc(spellings[entry.Member], func(spelling string) bool { return b.isPublic(spelling, entry.Score, now) })
+			// Last comes the term without spaces, for when notices write as one word what people type as two.
+			spellings := append(spellings[entry.Member], entry.Member)
+			at := slices.IndexFunc(spellings, func(spelling string) bool { return b.isPublic(spelling, entry.Score, now) })
 			if at < 0 {
 				continue
 			}
-			terms = append(terms, Term{Rank: len(terms) + 1, Term: spellings[entry.Member][at], Searchers: entry.Score, key: entry.Member})
+			terms = append(terms, Term{Rank: len(terms) + 1, Term: spellings[at], Searchers: entry.Score, key: entry.Member})
 			if len(terms) == q.Limit {
 				return terms, nil
 			}

@@ -115,7 +115,7 @@ func (r *Recorder) Drain(context.Context) any {
 // termOf returns the zero value for text that is not to be counted.
 func (r *Recorder) termOf(text string) recorded {
 	phrase := index.NewPhrase(text)
-	if utf8.RuneCountInString(phrase.Spelling) > maxTerm || personal.MatchString(norm.NFKC.String(text)) {
+	if utf8.RuneCountInString(phrase.Spelling) > maxTerm || personal.MatchString(norm.NFKC.String(text)) || personal.MatchString(phrase.Spelling) {
 		return recorded{}
 	}
 	return recorded{models.Search{Term: phrase.Key, Spelling: phrase.Spelling}, r.index.InTitle(phrase, r.now())}

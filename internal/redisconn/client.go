@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
 func init() {
@@ -42,6 +43,7 @@ func OpenInProcess(dial func(context.Context, string, string) (net.Conn, error),
 func open(options *redis.Options, timeout time.Duration, log *slog.Logger) redis.UniversalClient {
 	options.Protocol = 2
 	options.DisableIdentity = true
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled, EndpointType: maintnotifications.EndpointTypeNone}
 	// A command that timed out may have run, so only its caller can know whether to send it again.
 	options.MaxRetries = -1
 	options.DialerRetries = 1

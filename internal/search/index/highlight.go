@@ -46,7 +46,6 @@ func highlightTitle(title string, terms []queryTerm) string {
 				spans = append(spans, span{t.start, t.end})
 			}
 		}
-		slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	}
 	return marked(title, spans)
 }
@@ -80,7 +79,7 @@ func bestMatch(text, query string, terms []queryTerm) int {
 	}
 	alphabetic := false
 	for _, q := range terms {
-		if q.essential && q.list != nil {
+		if q.literal && q.list != nil {
 			if at := indexWord(text, q.typed); at >= 0 {
 				return at
 			}
@@ -134,8 +133,9 @@ func forward(text string, at, characters int) int {
 	return at
 }
 
-// marked escapes text, and wraps the spans, which are in order and may overlap, in <mark>.
+// marked escapes text, and wraps the spans, which may overlap, in <mark>.
 func marked(text string, spans []span) string {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder
 	out.Grow(len(text) + 32)
 	done := 0

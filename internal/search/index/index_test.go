@@ -35,6 +35,14 @@ func TestWhatIsFound(t *testing.T) {
 		{"서버 점검", norm.NFD.String("점검"), "서버 <mark>점검</mark>"},
 		{norm.NFD.String("서버 점검"), "점검", "서버 <mark>점검</mark>"},
 		{"물을 아끼자", "물", "<mark>물</mark>을 아끼자"},
+		{"펜 판매", "펜을", "<mark>펜</mark> 판매"},
+		{"귤을 판매", "귤은", "<mark>귤</mark>을 판매"},
+		{"추가접종", "추가", "<mark>추가</mark>접종"},
+		{"가격 추천", "가을 추가", ""},
+		{"iPhone15", "iphone", "<mark>iPhone</mark>15"},
+		{"iPhone 15", "iphone15", "<mark>iPhone 15</mark>"},
+		{"iPhone14", "iphone15", ""},
+		{"by e-mail", "email", "by <mark>e-mail</mark>"},
 		{"Refunds are quick", "refunded", "<mark>Refunds</mark> are quick"},
 		{"ＡＰＩ 변경", "api", "<mark>ＡＰＩ</mark> 변경"},
 		{"Café hours", "cafe", "<mark>Café</mark> hours"},
@@ -139,7 +147,7 @@ func TestManyEditsDoNotMakeTheIndexGrow(t *testing.T) {
 	for i := range 10_000 {
 		put(x, i%10, fmt.Sprintf("word%d", i), "같은 내용")
 	}
-	if len(x.documents) > 300 || len(x.dictionary) > 310 || find(x, "word9999").Total != 1 || find(x, "내용").Total != 10 {
+	if len(x.documents) > 300 || len(x.dictionary) > 620 || find(x, "word9999").Total != 1 || find(x, "내용").Total != 10 {
 		t.Errorf("%d slots and %d terms for 10 documents", len(x.documents), len(x.dictionary))
 	}
 }
@@ -164,7 +172,7 @@ func FuzzMarkingChangesNothingButMarks(f *testing.F) {
 
 func TestPhrases(t *testing.T) {
 	x := New()
-	put(x, 1, "정기 서버 점검 안내 (K-방역)", "운전면허 환불은 즉시 발표합니다. The class assessment")
+	put(x, 1, "정기 서버 점검 안내 (K-방역)", "질병신고 환불은 즉시 발표합니다. The class assessment")
 	put(x, 2, "다른 소식", "바보 상자")
 	for _, c := range []struct {
 		typed, spelling   string
@@ -177,7 +185,8 @@ func TestPhrases(t *testing.T) {
 		{"정기 점검", "정기 점검", false, true},
 		{"서버 점", "서버 점", false, false},
 		{"환불", "환불", false, true},
-		{"면허", "면허", false, true},
+		{"발표", "발표", false, true},
+		{"병신", "병신", false, false},
 		{"서버 바보", "서버 바보", false, false},
 		{"시발", "시발", false, false},
 		{"시 발", "시 발", false, false},

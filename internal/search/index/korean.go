@@ -5,8 +5,10 @@ import "strings"
 // NFKC turns a consonant typed on its own into one of these, which are in the order of the syllables.
 const firstConsonant, lastConsonant = 'ᄀ', 'ᄒ'
 
-// syllablesPerConsonant is 21 vowels times 28 endings.
-const syllablesPerConsonant = 21 * 28
+const (
+	finals                = 28 // counting none
+	syllablesPerConsonant = 21 * finals
+)
 
 func initialOf(syllable rune) rune {
 	return firstConsonant + (syllable-firstSyllable)/syllablesPerConsonant
@@ -24,13 +26,33 @@ func setOf(list string) map[string]bool {
 	return set
 }
 
-// withoutParticle returns how many syllables of a word come before a particle. It leaves at least
-// two, since too many short nouns end like one (사과, 결과, 평가).
+// verbEndings make a verb of a noun.
+var verbEndings = setOf(`하다 한다 합니다 했다 했습니다 하는 하여 하며 하세요 하기 하면 한 할 해 된다 됩니다 됐다 되었습니다 되는 되어 된 될`)
+
+// Some particles have one form after a final consonant, and another after a vowel.
+var (
+	afterConsonant = setOf(`은 이 을 과 으로 이나 이랑 으로는 으로도 으로서 으로써 과의 이란 이라`)
+	afterVowel     = setOf(`는 가 를 와 나 랑 와의 란`)
+	// Too many short nouns end like the other particles (제도, 회의, 결과) for one syllable to be cut from them.
+	afterOneSyllable = setOf(`은 는 이 가 을 를 에 에서 으로`)
+)
+
+// withoutParticle returns how many syllables of a word come before what may be a particle. That a
+// particle must agree with its noun rules out many a false one (가을, 평가, 전문가).
 func withoutParticle(w *word) int {
-	for length := max(2, len(w.letters)-3); length < len(w.letters); length++ {
-		if ending := (word{letters: w.letters[length:]}); particles[ending.String()] {
+	l := w.letters
+	for length := max(1, len(l)-3); length < len(l); length++ {
+		ending, endsInVowel := (&word{letters: l[length:]}).String(), (l[length-1].r-firstSyllable)%finals == 0
+		fits := !(afterConsonant[ending] && endsInVowel || afterVowel[ending] && !endsInVowel)
+		if particles[ending] && fits && (length > 1 || afterOneSyllable[ending]) {
 			return length
 		}
 	}
-	return len(w.letters)
+	return len(l)
+}
+
+// isShortNoun reports whether a word is one syllable, with or without a particle.
+func isShortNoun(w *word) bool {
+	l := w.letters
+	return len(l) == 1 || len(l) <= 3 && strings.ContainsRune("은는이가을를에으", l[1].r) && withoutParticle(w) == 1
 }

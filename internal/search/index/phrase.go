@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -70,16 +71,14 @@ func wordsOf(text string) []string {
 	return all
 }
 
-// holds reports whether a word is among those of a document. A Korean word may be part of a
-// compound, carry a particle, or be several words written together. What it may not do is begin or
-// end in the middle of a neighbour, since any two syllables meet across some space.
+// holds reports whether a word is among those of a document. A Korean word may carry a particle or
+// a verb ending there, or be several words written together. A mere part of a word does not count:
+// insults hide in the middle of innocent compounds, and across spaces.
 func holds(held []string, word string) bool {
-	letters := []rune(word)
-	if scriptOf(letters[0]) != syllabic {
+	if first, _ := utf8.DecodeRuneInString(word); scriptOf(first) != syllabic {
 		return slices.Contains(held, word)
 	}
-	return len(letters) > 1 && slices.ContainsFunc(held, func(h string) bool { return strings.Contains(h, word) }) ||
-		hasRun(held, word, func(rest string) bool { return rest == "" || particles[rest] })
+	return hasRun(held, word, func(rest string) bool { return rest == "" || particles[rest] || verbEndings[rest] })
 }
 
 // hasRun reports whether consecutive words spell key, followed by an ending that mayEnd accepts.
@@ -101,7 +100,7 @@ func hasRun(held []string, key string, mayEnd func(rest string) bool) bool {
 
 // candidates returns live documents that have the rarest terms of the phrase.
 func (x *Index) candidates(p Phrase, now time.Time, inTitle bool) []*Document {
-	terms := slices.DeleteFunc(parse(p.Spelling), func(q queryTerm) bool { return !q.essential })
+	terms := slices.DeleteFunc(parse(p.Spelling), func(q queryTerm) bool { return !q.essential }) // every document that holds the words has these
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	x.lookUp(terms)

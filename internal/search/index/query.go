@@ -13,8 +13,10 @@ type queryTerm struct {
 	literal bool
 	// essential terms count toward the minimum match. They are the literal ones, less what may be a particle.
 	essential bool
-	typed     string
-	list      *postings
+	// A stand-in counts toward the minimum match without raising it: 펜 for the 펜을 that was typed.
+	standIn bool
+	typed   string
+	list    *postings
 }
 
 // parse returns the distinct terms of a query.
@@ -25,10 +27,12 @@ func parse(text string) []queryTerm {
 		q := queryTerm{term: t.term, literal: t.role == whole, essential: t.role == whole, typed: text[t.start:t.end]}
 		switch t.word.script {
 		case syllabic:
-			q.essential = q.essential && t.last < withoutParticle(t.word)
+			q.essential = q.essential && t.last < max(2, withoutParticle(t.word))
+			q.standIn = t.role == shortNoun && len(t.word.letters) > 1
+			q.literal = q.literal || q.standIn
 		case alphabetic:
 			// In capitals, IT and WHO are names.
-			if stopWords[t.word.String()] && (len(q.typed) == 1 || q.typed != strings.ToUpper(q.typed)) {
+			if t.role == whole && stopWords[t.word.String()] && (len(q.typed) == 1 || q.typed != strings.ToUpper(q.typed)) {
 				stops = merge(stops, q)
 				continue
 			}

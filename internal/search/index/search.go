@@ -129,12 +129,12 @@ func (c *contents) score(terms []queryTerm, scores []tally) {
 		if !q.literal {
 			weight *= helperWeight
 		}
-		if !q.essential {
+		if !q.essential && !q.standIn {
 			counts = 0
 		}
 		for slot, f := range q.list.all() {
 			t := &scores[slot]
-			if !q.essential && t.matched == 0 {
+			if counts == 0 && t.matched == 0 {
 				continue
 			}
 			lengths, inBody := &c.facts[slot], float32(f.body())
@@ -157,7 +157,7 @@ func (c *contents) lookUp(terms []queryTerm) {
 		if q.list != nil {
 			rank = uint64(q.list.documents)
 		}
-		if !q.essential {
+		if !q.essential && !q.standIn {
 			rank += 1 << 32
 		}
 		return rank

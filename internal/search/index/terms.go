@@ -18,8 +18,9 @@ func (t term) isStem() bool { return t>>63 == 1 }
 type role uint8
 
 const (
-	whole role = iota // a word, or a pair of its syllables
-	part              // less than that: a first syllable, the pair across a space, two of several consonants
+	whole     role = iota // a word, or a pair of its syllables
+	part                  // another cut of the text: a first syllable, what is joined across a gap, the letters of iPhone15
+	shortNoun             // a word of one syllable, without any particle that it has
 )
 
 // A token is one occurrence of a term.
@@ -36,21 +37,55 @@ type token struct {
 func tokens(text string) iter.Seq[token] {
 	return func(yield func(token) bool) {
 		var previous letter // the last syllable of the word before, if it had syllables
+		var before token    // the word before, if it was alphabetic
+		var spelled string
 		for w := range words(text) {
-			if !w.tokens(previous, yield) {
+			if w.script != alphabetic {
+				if !w.tokens(previous, yield) {
+					return
+				}
+				if previous, spelled = (letter{}), ""; w.script == syllabic {
+					previous = w.letters[len(w.letters)-1]
+				}
+				continue
+			}
+			t, spelling := token{start: w.start(), end: w.end(), word: w}, w.String()
+			// e-mail is also email, and iPhone 15 is also iphone15.
+			if spelled != "" && before.end < t.start && joins(spelled, text[before.end:t.start], spelling) &&
+				!yield(token{term: stemTerm(spelled + spelling), role: part, start: before.start, end: t.end, word: w}) {
 				return
 			}
-			if previous = (letter{}); w.script == syllabic {
-				previous = w.letters[len(w.letters)-1]
+			if t.term = stemTerm(spelling); !yield(t) || !w.lettersAndDigits(yield) {
+				return
 			}
+			previous, before, spelled = letter{}, t, spelling
 		}
 	}
 }
 
-func (w *word) tokens(previous letter, yield func(token) bool) bool {
-	if w.script == alphabetic {
-		return yield(token{term: stemTerm(w.String()), start: w.start(), end: w.end(), word: w})
+func joins(first, gap, second string) bool {
+	return !isDigit(rune(first[len(first)-1])) && (gap == "-" || gap == " " && isDigit(rune(second[0])))
+}
+
+// lettersAndDigits yields the runs of a word that has both.
+func (w *word) lettersAndDigits(yield func(token) bool) bool {
+	numeric := func(l letter) bool { return isDigit(l.r) || l.r == '.' }
+	for l, start := w.letters, 0; start < len(l); {
+		end := start + 1
+		for end < len(l) && numeric(l[end]) == numeric(l[start]) {
+			end++
+		}
+		run := word{letters: l[start:end]}
+		if end-start < len(l) && !yield(token{term: stemTerm(run.String()), role: part, start: run.start(), end: run.end(), word: w}) {
+			return false
+		}
+		start = end
 	}
+	return true
+}
+
+// tokens yields those of a word that is not alphabetic.
+func (w *word) tokens(previous letter, yield func(token) bool) bool {
 	run := func(role role, last int, a, b, c letter) bool {
 		return yield(token{lettersTerm(a.r, b.r, c.r), role, int(a.start), int(max(a.end, b.end, c.end)), w, last})
 	}
@@ -71,6 +106,9 @@ func (w *word) tokens(previous letter, yield func(token) bool) bool {
 		first = whole
 	}
 	if !run(first, 0, l[0], letter{}, letter{}) {
+		return false
+	}
+	if isShortNoun(w) && !run(shortNoun, 0, l[0], letter{r: ' '}, letter{}) {
 		return false
 	}
 	for i := 1; i < len(l); i++ {

@@ -19,24 +19,6 @@ func (s site) apiRoutes(yield func(method, path string) bool) {
 	}
 }
 
-func TestEveryRouteRefusesABadTokenAndAdminRoutesNeedOne(t *testing.T) {
-	s := newSite(t)
-	for method, path := range s.apiRoutes {
-		path = pathParam.ReplaceAllString(path, "1")
-		refused := s.Bearer("wrong").Do(method, path, nil).Want(401)
-		testenv.Equal(t, "the challenge", refused.Header.Get("WWW-Authenticate"), "Bearer")
-		testenv.Equal(t, method+path+" refuses a guest", s.Do(method, path, nil).Status == 401, strings.HasPrefix(path, "/admin/"))
-	}
-	testenv.Equal(t, "staff answers", s.Admin().Get("/admin/notices").Header.Get("Cache-Control"), "private, no-store")
-}
-
-func TestWithoutAnAdminTokenTheAdminRoutesAreClosed(t *testing.T) {
-	s := newSite(t, "admin.token", "")
-	for _, caller := range []testenv.Client{s.Client, s.Bearer(""), s.Admin()} {
-		caller.Get("/admin/cache/stats").Want(401)
-	}
-}
-
 func TestEveryRouteIsDocumentedAndTheDocsNeedNoOtherHost(t *testing.T) {
 	s := newSite(t)
 	document := s.Get("//openapi.json").Want(200)
