@@ -12,11 +12,11 @@ import (
 	"example.com/marquee/internal/node"
 )
 
-// TuneCollector lets the heap grow by half between collections rather than double, unless GOGC is
+// TuneCollector lets the heap grow by a quarter between collections rather than double, unless GOGC is
 // set. Most of a node's heap is text and postings, which cost the collector nothing to keep.
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(25)
 	}
 }
 

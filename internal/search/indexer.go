@@ -153,6 +153,7 @@ func (x *Indexer) sweepOn(ctx context.Context) error {
 		x.Index.Remove(id)
 	}
 	x.unswept = nil
+	x.Index.Settle()
 	return nil
 }
 

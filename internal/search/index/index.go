@@ -22,6 +22,7 @@ type contents struct {
 	slots     map[int64]uint32
 	documents []*Document
 	facts     []facts
+	packed    int // how many documents there were at the last compaction
 
 	categories  map[string]uint32
 	titleLength int
@@ -76,11 +77,22 @@ func (x *Index) replace(id int64, next *Analysed) {
 	x.mu.Unlock()
 
 	if empty := len(x.documents) - len(x.slots); empty > 256 && empty > len(x.slots)/8 {
-		compacted := x.compacted()
-		x.mu.Lock()
-		x.contents = compacted
-		x.mu.Unlock()
+		x.compact()
 	}
+}
+
+// Settle packs the index if it has grown much since it was last packed. Call it after adding many documents.
+func (x *Index) Settle() {
+	if len(x.documents) > x.packed+x.packed/4 {
+		x.compact()
+	}
+}
+
+func (x *Index) compact() {
+	compacted := x.compacted()
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.contents = compacted
 }
 
 func (c *contents) add(a *Analysed) {
@@ -134,18 +146,26 @@ func (c *contents) compacted() contents {
 			moved[slot] = fresh.place(d, c.facts[slot])
 		}
 	}
+	fresh.packed = len(fresh.documents)
+
+	// The lists share one array, which saves their spare room and most of the garbage collector's work.
+	size := maxPosting
+	for i := range c.lists {
+		size += len(c.lists[i].data)
+	}
+	room := make([]byte, 0, size)
+	fresh.dictionary, fresh.lists = make(map[term]uint32, len(c.lists)), make([]postings, 0, len(c.lists))
 	for t, at := range c.dictionary {
-		old := &c.lists[at]
-		if old.documents == 0 {
-			continue
-		}
-		list := postings{data: make([]byte, 0, len(old.data)+6)}
-		for slot, f := range old.all() {
+		list := postings{data: room}
+		for slot, f := range c.lists[at].all() {
 			if c.documents[slot] != nil {
 				list.add(moved[slot], f)
 			}
 		}
-		fresh.dictionary[t], fresh.lists = uint32(len(fresh.lists)), append(fresh.lists, list)
+		if list.documents > 0 {
+			room, list.data = list.data[len(list.data):], slices.Clip(list.data)
+			fresh.dictionary[t], fresh.lists = uint32(len(fresh.lists)), append(fresh.lists, list)
+		}
 	}
 	return fresh
 }

@@ -33,8 +33,11 @@ type postings struct {
 	documents uint32
 }
 
+// maxPosting is the most bytes that one takes.
+const maxPosting = binary.MaxVarintLen32 + 1
+
 func (p *postings) add(slot uint32, f frequency) {
-	if spare := cap(p.data) - len(p.data); spare < 6 {
+	if spare := cap(p.data) - len(p.data); spare < maxPosting {
 		// append would double the many short lists, and waste a third of the index.
 		p.data = append(make([]byte, 0, len(p.data)+len(p.data)/4+8), p.data...)
 	}
