@@ -9,7 +9,6 @@ import (
 	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/popular"
-	"example.com/marquee/internal/response"
 	"example.com/marquee/internal/search"
 )
 
@@ -26,7 +25,7 @@ type popularParams struct {
 }
 
 func (s *server) searchRoutes(api huma.API) {
-	registerCached[searchParams, response.List[search.Hit]](s, api, route{
+	registerCached[searchParams, search.Results](s, api, route{
 		path: "/search", id: "search", tag: "Search", summary: "Search notices",
 		description: "In Korean or English, the best match first.",
 	}, s.search)

@@ -36,6 +36,12 @@ type Hit struct {
 	PublishAt   time.Time `json:"publish_at"`
 }
 
+// Results are a page of hits.
+type Results struct {
+	response.List[Hit]
+	Corrected string `json:"corrected,omitzero" doc:"The query that these are the results of, if the one given had a typo or was in the wrong keyboard layout."`
+}
+
 // A Searcher answers searches through a cache.
 type Searcher struct {
 	indexer *Indexer
@@ -55,7 +61,7 @@ func NewSearcher(indexer *Indexer, feed *changes.Feed, maxBytes int64, counters 
 	return s
 }
 
-// Search returns a page of live notices as a list of [Hit], the best first.
+// Search returns a page of live notices as [Results], the best first.
 func (s *Searcher) Search(ctx context.Context, q Query) (*response.Body, cache.Source, error) {
 	version, err := s.indexer.Version(ctx)
 	if err != nil {
@@ -91,7 +97,7 @@ func (s *Searcher) load(ctx context.Context, q Query) (cache.Item[*response.Body
 	for i, h := range result.Hits {
 		list.Items[i] = Hit{h.ID, h.ExternalID, h.Title, h.TitleHTML, h.SnippetHTML, h.Category, h.PublishAt}
 	}
-	body, err := response.New(list)
+	body, err := response.New(Results{list, result.Corrected})
 	return cache.Item[*response.Body]{Value: body, Until: result.Until}, err
 }
 

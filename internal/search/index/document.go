@@ -3,6 +3,7 @@ package index
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -24,6 +25,8 @@ type Document struct {
 	// packed is the body as plain text. Text is the larger part of an index, so it is kept
 	// compressed, in a format that costs a snippet a few microseconds.
 	packed []byte
+	// typing is the title as [Typing] has it.
+	typing string
 }
 
 func (d *Document) text() string {
@@ -51,6 +54,7 @@ type Analyser struct {
 func (a *Analyser) Analyse(d *Document, text string) Analysed {
 	text = compose(text)
 	d.packed = bytes.Clone(s2.EncodeBetter(nil, []byte(text)))
+	d.typing = strings.Clone(Typing(d.Title))
 	return a.analyse(d, text)
 }
 

@@ -38,8 +38,6 @@ type facts struct {
 	bodyLength  float32
 }
 
-func (f *facts) liveAt(now int64) bool { return f.from <= now && now < f.until }
-
 // New returns an empty index.
 func New() *Index {
 	return &Index{contents: newContents()}

@@ -14,6 +14,11 @@ func initialOf(syllable rune) rune {
 	return firstConsonant + (syllable-firstSyllable)/syllablesPerConsonant
 }
 
+// joinedConsonants are what a keyboard makes of two initial consonants typed in a row.
+var joinedConsonants = map[string]string{
+	"ㄳ": "ㄱㅅ", "ㄵ": "ㄴㅈ", "ㄶ": "ㄴㅎ", "ㄺ": "ㄹㄱ", "ㄻ": "ㄹㅁ", "ㄼ": "ㄹㅂ", "ㄽ": "ㄹㅅ", "ㄾ": "ㄹㅌ", "ㄿ": "ㄹㅍ", "ㅀ": "ㄹㅎ", "ㅄ": "ㅂㅅ",
+}
+
 // particles (조사) attach to the end of a noun without changing what it names.
 var particles = setOf(`은 는 이 가 을 를 의 에 도 만 과 와 로 으로 에서 에게 께 께서 한테 부터 까지 보다 처럼 마다 이나 나
 	이랑 랑 하고 에는 에도 에서는 에서도 에게는 으로는 로는 으로도 으로서 로서 으로써 로써 과의 와의 에서의 이란 란 이라 이다 입니다`)

@@ -58,8 +58,11 @@ func (x *Index) InTitle(p Phrase, now time.Time) bool {
 // InOneDocument reports whether one live document holds every word of the phrase.
 func (x *Index) InOneDocument(p Phrase, now time.Time) bool {
 	return slices.ContainsFunc(x.candidates(p, now, false), func(d *Document) bool {
-		held := append(append(wordsOf(d.Title), "."), wordsOf(d.text())...)
-		return !slices.ContainsFunc(p.words, func(w string) bool { return !holds(held, w) })
+		holdsAll := func(held []string) bool {
+			return !slices.ContainsFunc(p.words, func(w string) bool { return !holds(held, w) })
+		}
+		title := wordsOf(d.Title)
+		return holdsAll(title) || holdsAll(slices.Concat(title, []string{"."}, wordsOf(d.text())))
 	})
 }
 
@@ -98,46 +101,19 @@ func hasRun(held []string, key string, mayEnd func(rest string) bool) bool {
 	return false
 }
 
-// candidates returns live documents that have the rarest terms of the phrase.
+// candidates returns live documents that have the terms of the phrase, in their titles if it says so.
 func (x *Index) candidates(p Phrase, now time.Time, inTitle bool) []*Document {
-	terms := slices.DeleteFunc(parse(p.Spelling), func(q queryTerm) bool { return !q.essential }) // every document that holds the words has these
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	x.lookUp(terms)
-	if len(terms) == 0 || terms[0].list == nil {
-		return nil
-	}
-	var slots []uint32
-	for slot, f := range terms[0].list.all() {
-		if (!inTitle || f.title() > 0) && x.facts[slot].liveAt(now.UnixMicro()) {
-			slots = append(slots, slot)
+	holders := x.holders(p.Spelling, now)
+	// A title is the quickest place to find words.
+	var documents []*Document
+	for _, titled := range []bool{true, false} {
+		for _, h := range holders {
+			if h.inTitle == titled && (titled || !inTitle) && len(documents) < mostVerified {
+				documents = append(documents, x.documents[h.slot])
+			}
 		}
-	}
-	for _, q := range terms[1:] {
-		if len(slots) <= 2 {
-			break // reading so few is cheaper than another list
-		}
-		slots = intersect(slots, q.list)
-	}
-	documents := make([]*Document, min(len(slots), mostVerified))
-	for i := range documents {
-		documents[i] = x.documents[slots[i]]
 	}
 	return documents
-}
-
-func intersect(slots []uint32, list *postings) []uint32 {
-	kept := slots[:0]
-	for slot := range list.all() {
-		for len(slots) > 0 && slots[0] < slot {
-			slots = slots[1:]
-		}
-		if len(slots) == 0 {
-			break
-		}
-		if slots[0] == slot {
-			kept, slots = append(kept, slot), slots[1:]
-		}
-	}
-	return kept
 }

@@ -3,6 +3,7 @@ package index
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A queryTerm is one thing that a query asks for.
@@ -55,13 +56,20 @@ func merge(terms []queryTerm, q queryTerm) []queryTerm {
 }
 
 // minimumMatch is how many of a query's essential terms a document must have: half of a few, and
-// then less and less, since a long query is a description rather than a name.
-func minimumMatch(terms []queryTerm) uint16 {
-	var essential uint16
+// then less and less, since a long query is a description rather than a name. A single word is a
+// name, and needs most of its pairs. Initial consonants say so little that all must be there.
+func minimumMatch(text string, terms []queryTerm) (needed, of uint16) {
+	var essential, initials uint16
 	for _, q := range terms {
 		if q.essential {
-			essential++
+			if essential++; q.term.isInitials() {
+				initials++
+			}
 		}
 	}
-	return max(1, min((essential+1)/2, 2+essential/8))
+	needed = min(essential/2+essential%2, 2+essential/8)
+	if !strings.ContainsFunc(strings.TrimSpace(text), unicode.IsSpace) {
+		needed = essential - essential/3
+	}
+	return max(1, needed, initials), essential
 }

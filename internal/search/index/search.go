@@ -12,7 +12,9 @@ import (
 const (
 	k1          = 1.2
 	b           = 0.75
-	titleWeight = 1.0
+	titleWeight = 0.6
+	// namedBoost multiplies the score of a document whose title has every essential term.
+	namedBoost = 2
 	// helperWeight scales the terms that are not literal.
 	helperWeight = 0.5
 )
@@ -30,6 +32,8 @@ type Query struct {
 type Result struct {
 	Hits  []Hit
 	Total int
+	// Corrected is the query that was run instead, if any.
+	Corrected string
 	// Until is when a publication or an expiry changes the result, or zero if none will.
 	Until time.Time
 }
@@ -45,11 +49,7 @@ type Hit struct {
 type tally struct {
 	score   float32
 	matched uint16
-}
-
-type match struct {
-	score float32
-	slot  uint32
+	titled  uint16
 }
 
 // tallies holds slices that are all zero.
@@ -58,7 +58,16 @@ var tallies = sync.Pool{New: func() any { return new([]tally) }}
 // Search runs a query.
 func (x *Index) Search(q Query) Result {
 	terms := parse(q.Text)
-	result := x.rank(q, terms)
+	result, complete := x.rank(q, terms)
+	if !complete {
+		if corrected := x.Correct(q.Text, q.Now); corrected != "" {
+			q.Text, terms = corrected, parse(corrected)
+			result, _ = x.rank(q, terms)
+			result.Corrected = corrected
+		}
+		// Any notice that comes or goes may change what is corrected.
+		result.Until = x.nextChange(q.Now)
+	}
 	for i := range result.Hits {
 		hit := &result.Hits[i]
 		hit.TitleHTML, hit.SnippetHTML = highlightTitle(hit.Title, terms), snippet(hit.text(), q.Text, terms)
@@ -66,15 +75,16 @@ func (x *Index) Search(q Query) Result {
 	return result
 }
 
-// rank finds the page's documents. It leaves terms sorted with the rarest first.
-func (x *Index) rank(q Query, terms []queryTerm) Result {
+// rank finds the page's documents, and reports whether any match has every essential term. It leaves
+// terms sorted with the rarest first.
+func (x *Index) rank(q Query, terms []queryTerm) (result Result, complete bool) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	category, known := x.categories[q.Category]
 	if q.Category == "" {
 		category = 0
 	} else if !known {
-		return Result{}
+		return result, true
 	}
 
 	pooled := tallies.Get().(*[]tally)
@@ -86,32 +96,28 @@ func (x *Index) rank(q Query, terms []queryTerm) Result {
 	defer clear(scores)
 	x.score(terms, scores)
 
-	var result Result
-	best := topMatches{limit: q.Offset + q.Limit, facts: x.facts}
-	now, until, needed := q.Now.UnixMicro(), int64(math.MaxInt64), minimumMatch(terms)
+	if phrases := quotations(q.Text); len(phrases) > 0 {
+		x.dropUnquoted(scores, phrases, q.Now)
+	}
+
+	best, clock := topMatches{limit: q.Offset + q.Limit, facts: x.facts}, liveness{now: q.Now.UnixMicro(), until: math.MaxInt64}
+	needed, all := minimumMatch(q.Text, terms)
 	for slot, t := range scores {
-		if t.matched < needed {
+		if t.matched < needed || category != 0 && x.facts[slot].category != category || !clock.admits(&x.facts[slot]) {
 			continue
 		}
-		f := &x.facts[slot]
-		switch {
-		case category != 0 && f.category != category, f.until <= now:
-		case f.from > now:
-			until = min(until, f.from)
-		default:
-			until = min(until, f.until)
-			result.Total++
-			best.offer(match{t.score, uint32(slot)})
+		if t.titled >= all {
+			t.score *= namedBoost
 		}
+		result.Total, complete = result.Total+1, complete || t.matched >= all
+		best.offer(match{t.score, uint32(slot)})
 	}
-	if until != math.MaxInt64 {
-		result.Until = time.UnixMicro(until)
-	}
+	result.Until = clock.next()
 	best.settle()
 	for _, m := range best.matches[min(q.Offset, len(best.matches)):] {
 		result.Hits = append(result.Hits, Hit{Document: x.documents[m.slot]})
 	}
-	return result
+	return result, complete
 }
 
 // score adds every term's part to the tallies. It leaves terms sorted with the rarest first.
@@ -141,6 +147,7 @@ func (c *contents) score(terms []queryTerm, scores []tally) {
 			part := inBody / (inBody + base + perBodyToken*lengths.bodyLength)
 			if inTitle := float32(f.title()); inTitle > 0 {
 				part += titleWeight * inTitle / (inTitle + base + perTitleToken*lengths.titleLength)
+				t.titled += counts
 			}
 			t.score += weight * part
 			t.matched += counts
@@ -163,34 +170,4 @@ func (c *contents) lookUp(terms []queryTerm) {
 		return rank
 	}
 	slices.SortStableFunc(terms, func(a, b queryTerm) int { return cmp.Compare(order(a), order(b)) })
-}
-
-// topMatches keeps the best of the matches offered. Of equal scores, the newer notice is better.
-type topMatches struct {
-	limit   int
-	facts   []facts
-	matches []match
-	floor   float32
-}
-
-func (t *topMatches) offer(m match) {
-	if m.score < t.floor {
-		return
-	}
-	if t.matches = append(t.matches, m); len(t.matches) > 2*t.limit {
-		t.settle()
-	}
-}
-
-func (t *topMatches) settle() {
-	slices.SortFunc(t.matches, func(a, b match) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
-		}
-		fa, fb := &t.facts[a.slot], &t.facts[b.slot]
-		return cmp.Or(cmp.Compare(fb.from, fa.from), cmp.Compare(fb.id, fa.id))
-	})
-	if len(t.matches) > t.limit {
-		t.matches, t.floor = t.matches[:t.limit], t.matches[t.limit].score
-	}
 }

@@ -12,6 +12,12 @@ type term uint64
 func lettersTerm(a, b, c rune) term { return term(a)<<42 | term(b)<<21 | term(c) }
 func stemTerm(word string) term     { return term(xxhash.Sum64String(stem(word))) | 1<<63 }
 
+func spelledTerm(letters []letter) term {
+	return term(xxhash.Sum64String((&word{letters: letters}).String())) | 1<<63
+}
+
+func (t term) isInitials() bool { return firstConsonant <= t>>42 && t>>42 <= lastConsonant }
+
 func (t term) isStem() bool { return t>>63 == 1 }
 
 // A role says what part of a word a token is.
@@ -91,7 +97,7 @@ func (w *word) tokens(previous letter, yield func(token) bool) bool {
 	}
 	l := w.letters
 	if w.script == consonants {
-		return consonantRuns(l, func(a, b, c letter) bool {
+		return yield(token{term: spelledTerm(l), role: part, start: w.start(), end: w.end(), word: w}) && consonantRuns(l, func(a, b, c letter) bool {
 			if c.r == 0 && len(l) > 2 {
 				return run(part, 0, a, b, c)
 			}
@@ -135,10 +141,15 @@ func initials(title string) iter.Seq[token] {
 	return func(yield func(token) bool) {
 		var letters []letter
 		for w := range words(title) {
+			first := len(letters)
 			for _, l := range w.letters {
 				if isHangul(l.r) {
 					letters = append(letters, letter{initialOf(l.r), l.start, l.end})
 				}
+			}
+			// Whole words rank a title above one whose consonants merely run on the same way.
+			if len(letters) > first && !yield(token{term: spelledTerm(letters[first:]), start: w.start(), end: w.end()}) {
+				return
 			}
 		}
 		consonantRuns(letters, func(a, b, c letter) bool {

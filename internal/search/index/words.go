@@ -103,6 +103,9 @@ func betweenDigits(text string, at int) bool {
 // fold returns the compatibility form of one character. Latin letters come apart from their
 // accents, so that cafe finds café.
 func fold(character string) string {
+	if parts, joined := joinedConsonants[character]; joined {
+		character = parts
+	}
 	if r, _ := utf8.DecodeRuneInString(character); unicode.Is(unicode.Latin, r) {
 		return norm.NFKD.String(character)
 	}

@@ -1,0 +1,148 @@
+package index
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"example.com/marquee/internal/search/keyboard"
+)
+
+// Longer queries say enough to be found in spite of a slip, and would take too long to try out.
+const (
+	mostWordsCorrected = 6
+	longestCorrected   = 40 // keys in a word
+	// mostTried bounds the spellings of one word that are compared with the rest of the query.
+	mostTried = 30
+)
+
+// Correct returns the query that was probably meant, or "" if it should stand. One that some live
+// document matches in full always stands, and only one that does can replace it.
+func (x *Index) Correct(text string, now time.Time) string {
+	typed := strings.Fields(compose(text))
+	if len(typed) > mostWordsCorrected || x.support(text, now).found() {
+		return ""
+	}
+	// The whole query is tried in the other layout first, since a short word can exist in both.
+	if switched := inOtherLayout(strings.Join(typed, " ")); switched != "" && x.isWritten(switched, now) {
+		return switched
+	}
+	meant := slices.Clone(typed)
+	var unknown []int
+	for i, word := range typed {
+		if len(parse(word)) > 0 && !x.support(word, now).found() {
+			unknown, meant[i] = append(unknown, i), ""
+		}
+	}
+	if len(unknown) == 0 || len(unknown) > 2 {
+		return ""
+	}
+	for _, i := range unknown {
+		if meant[i] = x.respell(typed[i], strings.Join(meant, " "), now); meant[i] == "" {
+			return ""
+		}
+	}
+	return strings.Join(meant, " ")
+}
+
+// respell returns the best spelling near a word that some document has together with the context.
+func (x *Index) respell(word, context string, now time.Time) string {
+	bare := strings.TrimFunc(word, unicode.IsPunct)
+	if switched := inOtherLayout(bare); switched != "" && x.support(switched+" "+context, now).found() && x.isWritten(switched, now) {
+		return strings.Replace(word, bare, switched, 1)
+	}
+	type spelling struct {
+		text string
+		support
+	}
+	var spellings []spelling
+	rank := func() {
+		slices.SortFunc(spellings, func(a, b spelling) int {
+			return cmp.Or(b.titles-a.titles, b.documents-a.documents, cmp.Compare(a.text, b.text))
+		})
+	}
+	for slip := range slips(bare) {
+		if x.knows(slip) && !slices.ContainsFunc(spellings, func(s spelling) bool { return s.text == slip }) {
+			spellings = append(spellings, spelling{slip, x.support(slip, now)})
+		}
+	}
+	rank()
+	spellings = spellings[:min(len(spellings), mostTried)]
+	for i := range spellings {
+		spellings[i].support = x.support(spellings[i].text+" "+context, now)
+	}
+	rank()
+	for _, s := range spellings {
+		if s.found() && x.isWritten(s.text, now) {
+			return strings.Replace(word, bare, s.text, 1)
+		}
+	}
+	return ""
+}
+
+// isWritten reports whether a live document has the very words. Having their terms is not enough for
+// what is shown to people: "refunde" has the stem of "refund".
+func (x *Index) isWritten(text string, now time.Time) bool {
+	return x.InOneDocument(NewPhrase(text), now)
+}
+
+func isJamo(r rune) bool { return 'ㄱ' <= r && r <= 'ㅣ' }
+
+// inOtherLayout returns what the same keys type in the other language, or "" if that cannot be words.
+func inOtherLayout(text string) string {
+	if keys := keyboard.Keys(text); keys != text {
+		return keys
+	}
+	if hangul := keyboard.Hangul(text); hangul != text && !strings.ContainsFunc(hangul, isJamo) {
+		return hangul
+	}
+	return ""
+}
+
+// slips yields the words that differ by one key: missed, added, swapped with the next, or wrong.
+func slips(word string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		keys, alphabet := keyboard.Keys(word), keyboard.Alphabet
+		korean := keys != word
+		if !korean {
+			keys, alphabet = strings.ToLower(word), alphabet[:26]
+		}
+		// A short word is one key from too many others, and in a code or a number every key is meant.
+		notALetter := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }
+		if len(keys) < 4 || len(keys) > longestCorrected || strings.ContainsFunc(keys, notALetter) || korean && !strings.ContainsFunc(word, isHangul) {
+			return
+		}
+		try := func(slip string) bool {
+			if korean {
+				slip = keyboard.Hangul(slip)
+			}
+			return strings.ContainsFunc(slip, isJamo) || korean && len(slip) < len("가나") || yield(slip)
+		}
+		for i := range len(keys) + 1 {
+			before, after := keys[:i], keys[i:]
+			if len(after) > 0 && !try(before+after[1:]) || len(after) > 1 && !try(before+after[1:2]+after[:1]+after[2:]) {
+				return
+			}
+			for _, key := range alphabet {
+				if !try(before+string(key)+after) || len(after) > 0 && !try(before+string(key)+after[1:]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// knows is a quick test that every term of a word is in the dictionary.
+func (x *Index) knows(word string) bool {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	for t := range tokens(word) {
+		if t.role == whole && x.postingsOf(t.term) == nil {
+			return false
+		}
+	}
+	return true
+}

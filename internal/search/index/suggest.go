@@ -1,0 +1,72 @@
+package index
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"example.com/marquee/internal/search/keyboard"
+)
+
+// Typing returns text as the keys that type it, with a space before each word. One text is on its
+// way to another if its Typing is found in the other's, even in the middle of a syllable.
+func Typing(text string) string {
+	var keys strings.Builder
+	for w := range words(keyboard.Keys(compose(text))) {
+		keys.WriteString(" " + w.String())
+	}
+	return keys.String()
+}
+
+// Continues reports whether typing more could turn typed into words of whole, wherever their spaces
+// are. Both are from [Typing].
+func Continues(whole, typed string) bool {
+	if len(typed) < 2 {
+		return false
+	}
+	for {
+		at := strings.Index(whole, typed[:2])
+		if at < 0 {
+			return false
+		}
+		if whole = whole[at+1:]; hasPrefixUnspaced(whole, typed) {
+			return true
+		}
+	}
+}
+
+func hasPrefixUnspaced(text, prefix string) bool {
+	for i := range len(prefix) {
+		if prefix[i] == ' ' {
+			continue
+		}
+		if text = strings.TrimLeft(text, " "); text == "" || text[0] != prefix[i] {
+			return false
+		}
+		text = text[1:]
+	}
+	return true
+}
+
+// Titles returns the live titles in which some words continue what is being typed: those that start
+// with it first, and then the newest. until is when a publication or an expiry changes the answer.
+func (x *Index) Titles(text string, now time.Time, limit int) (titles []string, until time.Time) {
+	typed := Typing(text)
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	best, clock := topMatches{limit: limit, facts: x.facts}, liveness{now: now.UnixMicro(), until: math.MaxInt64}
+	for slot, d := range x.documents {
+		if d != nil && Continues(d.typing, typed) && clock.admits(&x.facts[slot]) {
+			m := match{slot: uint32(slot)}
+			if hasPrefixUnspaced(d.typing, typed) {
+				m.score = 1
+			}
+			best.offer(m)
+		}
+	}
+	best.settle()
+	for _, m := range best.matches {
+		titles = append(titles, x.documents[m.slot].Title)
+	}
+	return titles, clock.next()
+}
