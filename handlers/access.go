@@ -19,9 +19,13 @@ import (
 
 // access is who may call a route. Its zero value is anyone.
 type access struct {
-	// signingIn routes have their credentials in the body, and pay no heed to an old token.
+	// signingIn routes have their credentials in the body, pay no heed to an old token, and have
+	// rate limits of their own.
 	signingIn bool
 	user      bool
+	// rescue routes are limited for each session, so that a thief cannot use up the owner's means of
+	// throwing them out.
+	rescue bool
 	// refreshCookie lets that cookie stand in for an access cookie that has expired.
 	refreshCookie bool
 
@@ -34,6 +38,7 @@ type access struct {
 var (
 	newcomers = access{signingIn: true}
 	users     = access{user: true}
+	rescuers  = access{user: true, rescue: true}
 	admins    = access{staff: true}
 )
 
@@ -105,8 +110,12 @@ func (s *server) admit(r *http.Request, needed *access) (who caller, err error) 
 		who.User, who.HistoryGeneration = p.User.ID, p.HistoryGeneration
 		s.Presence.Touch(who.User, &p.Seen)
 	}
-	if who.key == nil && who.role() == models.RoleUser {
-		if exceeded := s.Limiter.Take(r.Context(), who.Person()); exceeded != nil {
+	if who.key == nil && who.role() == models.RoleUser && !needed.signingIn {
+		client := who.Person()
+		if needed.rescue && who.person != nil {
+			client = who.person.Credential.SessionID + who.person.Credential.Hash
+		}
+		if exceeded := s.Limiter.Take(r.Context(), client); exceeded != nil {
 			return who, exceeded
 		}
 	}

@@ -27,13 +27,16 @@ var allowed = map[string]string{
 	"GET /admin/setup":  "", // only its own token opens it
 	"POST /admin/setup": "",
 
-	"GET /api/v1/home":           everyone,
-	"GET /api/v1/notices":        everyone,
-	"GET /api/v1/notices/:id":    everyone,
-	"GET /api/v1/categories":     everyone,
-	"GET /api/v1/search":         everyone,
-	"GET /api/v1/search/popular": everyone,
-	"GET /api/v1/presence":       everyone,
+	"GET /api/v1/home":                               everyone,
+	"GET /api/v1/notices":                            everyone,
+	"GET /api/v1/notices/:id":                        everyone,
+	"GET /api/v1/categories":                         everyone,
+	"GET /api/v1/search":                             everyone,
+	"GET /api/v1/search/popular":                     everyone,
+	"GET /api/v1/search/suggest":                     everyone,
+	"GET /api/v1/leaderboards/:name":                 everyone,
+	"GET /api/v1/leaderboards/:name/members/:member": everyone,
+	"GET /api/v1/presence":                           everyone,
 
 	"POST /api/v1/auth/register": everyone,
 	"POST /api/v1/auth/login":    everyone,
@@ -54,25 +57,37 @@ var allowed = map[string]string{
 	"DELETE /api/v1/me/activity":     people,
 	"POST /api/v1/me/heartbeat":      people,
 
-	"GET /api/v1/admin/notices":               "root admin editor notices",
-	"POST /api/v1/admin/notices":              "root admin editor notices",
-	"GET /api/v1/admin/notices/:id":           "root admin editor notices",
-	"PATCH /api/v1/admin/notices/:id":         "root admin editor notices",
-	"DELETE /api/v1/admin/notices/:id":        "root admin editor notices",
-	"POST /api/v1/admin/notices/:id/restore":  "root admin editor notices",
-	"POST /api/v1/admin/cache/invalidate":     "root admin cache",
-	"GET /api/v1/admin/cache/stats":           "root admin cache metrics",
-	"GET /api/v1/admin/users":                 "root admin users",
-	"POST /api/v1/admin/users":                "root admin users",
-	"GET /api/v1/admin/users/:id":             "root admin users",
-	"PATCH /api/v1/admin/users/:id":           "root admin users",
-	"DELETE /api/v1/admin/users/:id":          "root admin users",
-	"DELETE /api/v1/admin/users/:id/sessions": "root admin users",
-	"GET /api/v1/admin/presence":              "root admin users",
-	"GET /api/v1/admin/keys":                  "root admin",
-	"POST /api/v1/admin/keys":                 "root admin",
-	"DELETE /api/v1/admin/keys/:id":           "root admin",
-	"GET /api/v1/admin/audit":                 "root admin",
+	"GET /api/v1/admin/notices":                               "root admin editor notices",
+	"POST /api/v1/admin/notices":                              "root admin editor notices",
+	"GET /api/v1/admin/notices/:id":                           "root admin editor notices",
+	"PATCH /api/v1/admin/notices/:id":                         "root admin editor notices",
+	"DELETE /api/v1/admin/notices/:id":                        "root admin editor notices",
+	"POST /api/v1/admin/notices/:id/restore":                  "root admin editor notices",
+	"POST /api/v1/admin/cache/invalidate":                     "root admin cache",
+	"GET /api/v1/admin/cache/stats":                           "root admin cache metrics",
+	"GET /api/v1/admin/users":                                 "root admin users",
+	"POST /api/v1/admin/users":                                "root admin users",
+	"GET /api/v1/admin/users/:id":                             "root admin users",
+	"PATCH /api/v1/admin/users/:id":                           "root admin users",
+	"DELETE /api/v1/admin/users/:id":                          "root admin users",
+	"DELETE /api/v1/admin/users/:id/sessions":                 "root admin users",
+	"GET /api/v1/admin/presence":                              "root admin users",
+	"GET /api/v1/admin/keys":                                  "root admin",
+	"POST /api/v1/admin/keys":                                 "root admin",
+	"DELETE /api/v1/admin/keys/:id":                           "root admin",
+	"GET /api/v1/admin/search/blocked":                        "root admin editor search",
+	"POST /api/v1/admin/search/blocked":                       "root admin editor search",
+	"DELETE /api/v1/admin/search/blocked/:term":               "root admin editor search",
+	"GET /api/v1/admin/search/report":                         "root admin editor search",
+	"GET /api/v1/admin/search/synonyms":                       "root admin search",
+	"PUT /api/v1/admin/search/synonyms":                       "root admin search",
+	"DELETE /api/v1/admin/search/synonyms":                    "root admin search",
+	"GET /api/v1/admin/leaderboards":                          "root admin scores",
+	"PUT /api/v1/admin/leaderboards/:name":                    "root admin scores",
+	"DELETE /api/v1/admin/leaderboards/:name":                 "root admin scores",
+	"POST /api/v1/admin/leaderboards/:name/scores":            "root admin scores",
+	"DELETE /api/v1/admin/leaderboards/:name/members/:member": "root admin scores",
+	"GET /api/v1/admin/audit":                                 "root admin",
 }
 
 func (s site) key(scopes ...string) testenv.Client {
@@ -207,6 +222,11 @@ func TestRequestsAreLimitedForEachUserOrAddressButNotForStaff(t *testing.T) {
 		[]int{admitted(s.From(2)), admitted(s.From(3).Bearer("wrong")), admitted(user.From(2)), admitted(user.From(4)), admitted(editor.From(2)), admitted(s.key("cache").From(2))},
 		[]int{5, 5, 5, 0, 8, 8})
 	s.From(2).Get("//healthz").Want(200)
+
+	// Neither a crowd at the address nor a thief with a token keeps the owner from signing in and out.
+	owner := s.From(2).Login("user")
+	s.From(2).TryRefresh(owner.Refresh).Want(200)
+	owner.Do("DELETE", "/me/sessions", nil).Want(204)
 }
 
 func TestAClientCannotEscapeItsLimitByNamingAnotherAddress(t *testing.T) {

@@ -19,7 +19,7 @@ func (s *server) adminAuditRoute(api huma.API) {
 	register(s, api, route{
 		method: http.MethodGet, path: "/admin/audit", id: "listAudit", tag: "Admin: keys and audit", access: admins,
 		summary: "List the changes that staff have made",
-	}, func(ctx context.Context, in *listAuditParams) (*withBody[response.List[audit.Entry]], error) {
+	}, func(ctx context.Context, in *listAuditParams) (*withBody[response.List[audit.Change]], error) {
 		return answer(audit.List(ctx, s.DB, in.Filter, in.page()))
 	})
 }

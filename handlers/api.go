@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -96,6 +97,9 @@ func (a adapter) Handle(op *huma.Operation, handle func(huma.Context)) {
 	}
 	guarded := func(c *gin.Context) {
 		if who, err := a.server.admit(c.Request, &r.access); err != nil {
+			if r.access.refreshCookie && refusalOf(err) != nil {
+				_, _ = (&call{gin: c}).signedOut(nil) // the session is over, so its cookies can go
+			}
 			a.server.fail(c, err)
 		} else {
 			serve(c, who)
@@ -122,7 +126,7 @@ func answer[T any](body T, err error) (*withBody[T], error) {
 func register[In, Out any](s *server, api huma.API, r route, handle func(context.Context, *In) (*Out, error)) {
 	op := huma.Operation{
 		Method: r.method, Path: apiPrefix + r.path, OperationID: r.id, Summary: r.summary, Description: r.description,
-		Tags: []string{r.tag}, DefaultStatus: r.status, MaxBodyBytes: max(r.maxBody, maxJSON),
+		Tags: []string{r.tag}, DefaultStatus: r.status, MaxBodyBytes: cmp.Or(r.maxBody, maxJSON),
 		Errors:   append(r.errors, http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusServiceUnavailable),
 		Metadata: map[string]any{"route": r},
 	}

@@ -40,18 +40,21 @@ type Refresh struct {
 	Delivery
 }
 
+// maxCredentials is the largest body of the routes that anyone can call at any rate.
+const maxCredentials = 16 << 10
+
 type grantAnswer = withBody[session.Grant]
 
 func (s *server) authRoutes(api huma.API) {
 	auth := func(path, id, summary string, who access, status int, errors ...int) route {
-		return route{method: http.MethodPost, path: "/auth/" + path, id: id, summary: summary, tag: "Signing in", access: who, status: status, errors: errors}
+		return route{method: http.MethodPost, path: "/auth/" + path, id: id, summary: summary, tag: "Signing in", access: who, status: status, errors: errors, maxBody: maxCredentials}
 	}
 	register(s, api, auth("register", "register", "Make an account", newcomers, http.StatusCreated, http.StatusForbidden, http.StatusConflict), s.register)
 	register(s, api, auth("login", "login", "Sign in with a password", newcomers, 0, http.StatusForbidden, http.StatusConflict), s.login)
 	register(s, api, auth("setup", "setUp", "Make the first admin", newcomers, http.StatusCreated, http.StatusForbidden), s.setUp)
 	register(s, api, auth("refresh", "refresh", "Trade a refresh token for a new pair", newcomers, 0), s.refresh)
 	register(s, api, auth("exchange", "exchange", "Trade a token of the app's own login for a session", users, 0, http.StatusConflict), s.exchange)
-	register(s, api, auth("logout", "logout", "Sign out", access{user: true, refreshCookie: true}, 0), s.logout)
+	register(s, api, auth("logout", "logout", "Sign out", access{user: true, rescue: true, refreshCookie: true}, 0), s.logout)
 }
 
 // deliver returns a function that answers with a grant in the way that was asked for.

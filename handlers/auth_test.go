@@ -84,7 +84,7 @@ func TestTokensAndSessionsExpire(t *testing.T) {
 	// The old token is still in the header, as a client would leave it.
 	second := s.Session(first.TryRefresh(first.Refresh), 200)
 	s.settings.SQL(t).Run("UPDATE marquee_sessions SET expires_at = created_at")
-	testenv.Equal(t, "a session past its time", s.TryRefresh(second.Refresh).Outcome(), "token_expired")
+	testenv.Equal(t, "a session past its time", s.TryRefresh(second.Refresh).Outcome(), "signed_out")
 	s.TryRefresh(second.Access).Want(401)
 	s.Bearer(second.Refresh).Get("/me").Want(401)
 }

@@ -65,7 +65,7 @@ func decodeJSON(data []byte, into any) error {
 const unfitValue = "unfit value of "
 
 func readBody(c *gin.Context, limit int64) ([]byte, error) {
-	tooLarge := newProblem(http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request body is larger than the limit of %d MB", limit>>20))
+	tooLarge := newProblem(http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request body is larger than the limit of %d bytes", limit))
 	if c.Request.ContentLength > limit {
 		return nil, tooLarge
 	}

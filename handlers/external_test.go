@@ -1,6 +1,7 @@
 package handlers_test
 
 import (
+	"context"
 	"crypto/ed25519"
 	"encoding/base64"
 	"fmt"
@@ -70,6 +71,10 @@ func TestAnExternalTokenCanBeExchangedAndRevoked(t *testing.T) {
 	first.Do("POST", "/auth/logout", nil).Want(204)
 	testenv.Equal(t, "after one is signed out", first.Get("/me").Outcome()+" "+second.Get("/me").Outcome()+" "+session.Get("/me").Outcome(), "signed_out ok ok")
 
+	ahead := s.External("ahead", fields{"iat": time.Now().Unix() + 20})
+	s.Admin().Do("DELETE", "/admin/users/"+ahead.Get("/me").Text("id")+"/sessions", nil).Want(204)
+	ahead.Get("/me").Want(401)
+
 	later := time.Now().Unix() + 30
 	for i, revoke := range []func(person testenv.Client, id string){
 		func(person testenv.Client, _ string) { person.Do("DELETE", "/me/sessions", nil).Want(204) },
@@ -109,11 +114,22 @@ func TestKeysFromAJWKSCanRotate(t *testing.T) {
 		return s.signed(jwt.SigningMethodEdDSA, id, keys[id], testenv.Claims("kim", nil))
 	}
 
+	old := keys["old"]
 	with("old").Get("/me").Want(200)
 	for _, secret := range [][]byte{public, {0}} {
 		s.signed(jwt.SigningMethodHS256, "old", secret, testenv.Claims("kim", nil)).Get("/me").Want(401)
 	}
+	testenv.Background(t, func(ctx context.Context) error {
+		testenv.Together(4, func(int) {
+			for ctx.Err() == nil {
+				s.signed(jwt.SigningMethodEdDSA, "made up", old, testenv.Claims("kim", nil)).Get("/me")
+			}
+		})
+		return nil
+	})
 	publish("new")
 	testenv.Equal(t, "a token of the new key", strings.HasPrefix(with("new").Get("/me").Text("id"), "ext_"), true)
 	with("old").Get("/me").Want(401)
+	issuer.Close()
+	with("old").Get("/me").Want(503)
 }

@@ -22,13 +22,18 @@ func mine(method, path, id, summary string, errors ...int) route {
 	return route{method: method, path: "/me" + path, id: id, summary: summary, tag: "My account", access: users, errors: errors}
 }
 
+func (r route) rescuing() route {
+	r.access = rescuers
+	return r
+}
+
 func (s *server) meRoutes(api huma.API) {
 	register(s, api, mine(http.MethodGet, "", "getMe", "Read my account"), s.getMe)
 	register(s, api, mine(http.MethodDelete, "", "deleteMe", "Delete my account and its history", http.StatusConflict), s.deleteMe)
-	register(s, api, mine(http.MethodPut, "/password", "changePassword", "Change my password, and sign out everywhere", http.StatusConflict), s.changePassword)
-	register(s, api, mine(http.MethodGet, "/sessions", "listMySessions", "List my devices"), s.listMySessions)
-	register(s, api, mine(http.MethodDelete, "/sessions", "endMySessions", "Sign out everywhere"), s.endMySessions)
-	register(s, api, mine(http.MethodDelete, "/sessions/{id}", "endMySession", "Sign one device out", http.StatusNotFound), s.endMySession)
+	register(s, api, mine(http.MethodPut, "/password", "changePassword", "Change my password, and sign out everywhere", http.StatusConflict).rescuing(), s.changePassword)
+	register(s, api, mine(http.MethodGet, "/sessions", "listMySessions", "List my devices").rescuing(), s.listMySessions)
+	register(s, api, mine(http.MethodDelete, "/sessions", "endMySessions", "Sign out everywhere").rescuing(), s.endMySessions)
+	register(s, api, mine(http.MethodDelete, "/sessions/{id}", "endMySession", "Sign one device out", http.StatusNotFound).rescuing(), s.endMySession)
 }
 
 func (s *server) getMe(ctx context.Context, _ *struct{}) (*withBody[account.User], error) {
@@ -37,7 +42,7 @@ func (s *server) getMe(ctx context.Context, _ *struct{}) (*withBody[account.User
 
 func (s *server) deleteMe(ctx context.Context, _ *struct{}) (*struct{}, error) {
 	c := callOf(ctx)
-	return c.signedOut(s.Accounts.DeleteOwn(ctx, c.User, c.person.Credential.IssuedAt))
+	return c.signedOut(s.Accounts.DeleteOwn(ctx, c.User))
 }
 
 // errWrongCurrentPassword is not a 401, which a client would take for the end of its session.
@@ -58,7 +63,7 @@ func (s *server) listMySessions(ctx context.Context, in *PageParams) (*withBody[
 
 func (s *server) endMySessions(ctx context.Context, _ *struct{}) (*struct{}, error) {
 	c := callOf(ctx)
-	return c.signedOut(s.Accounts.SignOutEverywhere(ctx, c.User, c.person.Credential.IssuedAt))
+	return c.signedOut(s.Accounts.SignOutEverywhere(ctx, c.User))
 }
 
 func (s *server) endMySession(ctx context.Context, in *TextID) (*struct{}, error) {

@@ -69,14 +69,14 @@ func (p *params) text(name string, check func(field, value string, limit int) er
 	return strings.Clone(value)
 }
 
-func (p *params) number(name string, initial, most int) int {
+func (p *params) number(name string, initial, least, most int) int {
 	value := p.value(name)
 	if value == "" {
 		return initial
 	}
 	n, err := strconv.Atoi(value)
-	if err != nil || n < 1 || n > most {
-		p.refuse(input.Invalid(name, "must be a whole number from 1 to %d", most))
+	if err != nil || n < least || n > most {
+		p.refuse(input.Invalid(name, "must be a whole number from %d to %d", least, most))
 	}
 	return n
 }
@@ -93,8 +93,8 @@ func (p *params) choice(name string, choices ...string) string {
 
 func (p *params) page() response.Page {
 	return response.Page{
-		Number: p.number("page", 1, response.MaxPage),
-		Size:   p.number("per_page", response.DefaultPerPage, response.MaxPerPage),
+		Number: p.number("page", 1, 1, response.MaxPage),
+		Size:   p.number("per_page", response.DefaultPerPage, 1, response.MaxPerPage),
 	}
 }
 

@@ -6,8 +6,10 @@ import (
 
 	"example.com/marquee/internal/account"
 	"example.com/marquee/internal/apikey"
+	"example.com/marquee/internal/leaderboard"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/password"
+	"example.com/marquee/internal/popular"
 	"example.com/marquee/internal/session"
 	"example.com/marquee/internal/token"
 )
@@ -36,6 +38,8 @@ var refusals = []struct {
 	{notice.ErrNotFound, http.StatusNotFound, "not_found"},
 	{account.ErrNotFound, http.StatusNotFound, "not_found"},
 	{session.ErrNotFound, http.StatusNotFound, "not_found"},
+	{leaderboard.ErrNotFound, http.StatusNotFound, "not_found"},
+	{popular.ErrNotBlocked, http.StatusNotFound, "not_found"},
 	{apikey.ErrNotFound, http.StatusNotFound, "not_found"},
 
 	{notice.ErrOldVersion, http.StatusConflict, "version_conflict"},
@@ -44,8 +48,10 @@ var refusals = []struct {
 	{account.ErrNameTaken, http.StatusConflict, "username_taken"},
 	{account.ErrNoPassword, http.StatusConflict, "no_password"},
 	{account.ErrLastAdmin, http.StatusConflict, "last_admin"},
+	{leaderboard.ErrHasScores, http.StatusConflict, "has_scores"},
 	{session.ErrLimit, http.StatusConflict, "session_limit"},
 
+	{leaderboard.ErrKeyReused, http.StatusUnprocessableEntity, "idempotency_key_reused"},
 	{password.ErrBusy, http.StatusServiceUnavailable, "busy"},
 }
 

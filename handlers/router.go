@@ -37,6 +37,7 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 		return nil, err
 	}
 
+	router.UseRawPath = true // so that a member or a term can have an escaped slash
 	router.HandleMethodNotAllowed = true
 	router.NoMethod(func(c *gin.Context) {
 		s.fail(c, newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "this route does not take that method"))
@@ -49,6 +50,7 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 	for _, add := range []func(huma.API){
 		s.homeRoute, s.noticeRoutes, s.searchRoutes, s.presenceRoutes, s.authRoutes, s.meRoutes, s.historyRoutes,
 		s.adminNoticeRoutes, s.adminCacheRoutes, s.adminUserRoutes, s.adminKeyRoutes, s.adminAuditRoute,
+		s.adminSearchRoutes, s.leaderboardRoutes,
 	} {
 		add(api)
 	}

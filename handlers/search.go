@@ -19,6 +19,10 @@ type searchParams struct {
 	PageParams
 }
 
+type suggestParams struct {
+	Q string `query:"q" maxLength:"500"`
+}
+
 type popularParams struct {
 	Window string `query:"window" default:"24h" enum:"24h,1h"`
 	Limit  int    `query:"limit" default:"10" minimum:"1" maximum:"50"`
@@ -29,6 +33,10 @@ func (s *server) searchRoutes(api huma.API) {
 		path: "/search", id: "search", tag: "Search", summary: "Search notices",
 		description: "In Korean or English, the best match first.",
 	}, s.search)
+	registerCached[suggestParams, popular.Suggestions](s, api, route{
+		path: "/search/suggest", id: "suggest", tag: "Search", summary: "Suggest searches while typing",
+		description: "From public popular terms and live titles. What is typed here is never counted or remembered.",
+	}, s.suggest)
 	registerCached[popularParams, popular.Ranking](s, api, route{
 		path: "/search/popular", id: "popularSearches", tag: "Search", summary: "Rank popular searches",
 		description: "By distinct people, at most 5 seconds behind. Only terms that are safe to publish are shown.",
@@ -47,11 +55,22 @@ func (s *server) search(c *gin.Context, who caller) {
 		s.fail(c, p.err)
 		return
 	}
-	body, source, err := s.Searcher.Search(c.Request.Context(), query)
+	page, source, err := s.Searcher.Search(c.Request.Context(), query)
 	if err == nil && track && query.Page.Number == 1 && c.Request.Method == http.MethodGet && !s.isInduced(c.Request) {
-		s.Searches.Record(query.Text, who.Visitor)
+		s.Searches.Record(query.Text, who.Visitor, page.Found || query.Category != "")
 		s.Activity.Searched(who.Visitor, query.Text)
 	}
+	s.sendCached(c, page.Body, source, err)
+}
+
+func (s *server) suggest(c *gin.Context, _ caller) {
+	p := paramsOf(c.Request)
+	typed := p.text("q", input.Text, search.MaxQuery)
+	if p.err != nil {
+		s.fail(c, p.err)
+		return
+	}
+	body, source, err := s.Popular.Suggest(c.Request.Context(), typed)
 	s.sendCached(c, body, source, err)
 }
 
@@ -59,7 +78,7 @@ func (s *server) popularSearches(c *gin.Context, _ caller) {
 	p := paramsOf(c.Request)
 	query := popular.Query{
 		Window: popular.Window(p.choice("window", string(popular.Day), string(popular.Hour))),
-		Limit:  p.number("limit", popular.DefaultLimit, popular.MaxLimit),
+		Limit:  p.number("limit", popular.DefaultLimit, 1, popular.MaxLimit),
 	}
 	if p.err != nil {
 		s.fail(c, p.err)

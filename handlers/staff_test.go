@@ -84,6 +84,14 @@ func TestEveryStaffChangeIsAuditedAndNoFailedOneIs(t *testing.T) {
 		{"DELETE /admin/notices/:id", nil, "notice.delete"},
 		{"POST /admin/notices/:id/restore", nil, "notice.restore"},
 		{"POST /admin/cache/invalidate", fields{"scope": "all"}, "cache.invalidate"},
+		{"POST /admin/search/blocked", fields{"term": "1"}, "search.block"},
+		{"DELETE /admin/search/blocked/:term", nil, "search.unblock"},
+		{"PUT /admin/search/synonyms", fields{"groups": [][]string{{"a", "b"}}}, "search.synonyms"},
+		{"DELETE /admin/search/synonyms", nil, "search.synonyms"},
+		{"PUT /admin/leaderboards/:name", nil, "leaderboard.put"},
+		{"POST /admin/leaderboards/:name/scores", fields{"member": "1", "score": 1}, "leaderboard.score"},
+		{"DELETE /admin/leaderboards/:name/members/:member", nil, "leaderboard.remove_member"},
+		{"DELETE /admin/leaderboards/:name", nil, "leaderboard.delete"},
 		{"POST /admin/keys", fields{"name": "k", "scopes": []string{"cache"}}, "key.create"},
 		{"DELETE /admin/keys/:id", nil, "key.revoke"},
 		{"POST /admin/users", fields{"username": "new", "password": testenv.Password}, "user.create"},
@@ -92,7 +100,7 @@ func TestEveryStaffChangeIsAuditedAndNoFailedOneIs(t *testing.T) {
 		{"DELETE /admin/users/:id", nil, "user.delete"},
 	} {
 		changes[c.route] = true
-		method, path, _ := strings.Cut(strings.NewReplacer("users/:id", "users/"+user.ID, ":id", "1").Replace(c.route), " ")
+		method, path, _ := strings.Cut(pathParam.ReplaceAllString(strings.Replace(c.route, "users/:id", "users/"+user.ID, 1), "1"), " ")
 		testenv.Equal(t, c.route, boss.Do(method, path, c.body).Outcome(), "ok")
 		last := boss.Get("/admin/audit?per_page=1")
 		testenv.Equal(t, c.route, last.Each("action")+" by "+last.Each("actor")+" "+last.Each("actor_id"), c.action+" by boss "+boss.ID)

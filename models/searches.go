@@ -4,30 +4,24 @@ import (
 	"context"
 
 	"gorm.io/gorm/clause"
-)
 
-// A Search is a person's last search of a term.
-type Search struct {
-	Term     string `json:"term"`
-	Person   int64  `json:"person"`
-	Spelling string `json:"spelling"`
-	Bucket   int64  `json:"bucket"`
-}
+	"example.com/marquee/ranking"
+)
 
 var searchColumns = []string{"term TEXT", "person BIGINT", "spelling TEXT", "bucket BIGINT"}
 
 // LastSearches returns the stored searches that have the term and person of one of the given ones.
-func (tx *Tx) LastSearches(searches []Search) ([]Search, error) {
+func (tx *Tx) LastSearches(searches []ranking.Use) ([]ranking.Use, error) {
 	wanted, err := tx.table(searches, searchColumns[:2]...)
 	if err != nil {
 		return nil, err
 	}
-	return scan[[]Search](tx.db.Raw(`SELECT s.* FROM ? AS wanted CROSS JOIN marquee_searches s
+	return scan[[]ranking.Use](tx.db.Raw(`SELECT s.term, s.person, s.spelling AS form, s.bucket FROM ? AS wanted CROSS JOIN marquee_searches s
 		WHERE s.term = wanted.term AND s.person = wanted.person`, wanted))
 }
 
 // SaveSearches stores searches, each in place of its person's last search of the term.
-func (tx *Tx) SaveSearches(searches []Search) error {
+func (tx *Tx) SaveSearches(searches []ranking.Use) error {
 	return tx.execWith(`INSERT INTO marquee_searches (term, person, spelling, bucket) SELECT * FROM ? AS saved WHERE TRUE
 		ON CONFLICT (term, person) DO UPDATE SET spelling = excluded.spelling, bucket = excluded.bucket`,
 		searches, searchColumns)

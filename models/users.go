@@ -28,6 +28,7 @@ type User struct {
 	Role              Role
 	Banned            bool
 	TokensAfter       int64
+	LatestIssue       int64
 	HistoryGeneration int64
 	CreatedAt         time.Time `gorm:"autoCreateTime:false"`
 }
@@ -60,10 +61,10 @@ func (tx *Tx) CreateUser(u *User) error {
 	return tx.db.Create(u).Error
 }
 
-// AdmitExternalUser inserts an external user, or brings back a deleted one. It returns the stored row.
+// AdmitExternalUser inserts an external user, or brings back a deleted one, or notes their latest token. It returns the stored row.
 func (tx *Tx) AdmitExternalUser(u User) (User, error) {
 	err := tx.db.Clauses(clause.OnConflict{
-		Columns: []clause.Column{{Name: "id"}}, DoUpdates: clause.AssignmentColumns([]string{"subject"}),
+		Columns: []clause.Column{{Name: "id"}}, DoUpdates: clause.AssignmentColumns([]string{"subject", "latest_issue"}),
 	}).Create(&u).Error
 	if err != nil {
 		return u, err

@@ -6,29 +6,39 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
-// An Entry is a member and its score, which is exact within ±2^53.
+// MaxScore is the largest score, either way from zero, that a sorted set holds exactly.
+const MaxScore = 1<<53 - 1
+
+// An Entry is a member and its score.
 type Entry struct {
 	Member string
 	Score  int64
+	// Reached, which is not negative, puts equal scores in order: the lower first. Members come next.
+	Reached int64
+	// Removed, in a change, says that the member is gone.
+	Removed bool
 }
 
 // A Source is the committed data behind a [Projection].
 type Source interface {
-	// Version returns a number that rises, in commit order, whenever a score changes.
+	// Version returns a number that rises, in commit order, whenever an entry changes.
 	Version(ctx context.Context) (int64, error)
-	// All returns every entry.
-	All(ctx context.Context) ([]Entry, error)
-	// Since returns the entries that changed after the version, with their current scores.
-	Since(ctx context.Context, version int64) ([]Entry, error)
+	// All passes every entry to yield, in parts. They need not come from one snapshot.
+	All(ctx context.Context, yield func([]Entry) error) error
+	// Since returns the entries that last changed after a version, as they are now. If there are more
+	// than limit, it returns the earliest, and the version through which it has left none out; otherwise 0.
+	Since(ctx context.Context, version int64, limit int) (changed []Entry, through int64, err error)
 }
 
-// A Projection is a sorted set that follows a [Source]. Any number of processes can sync and read
+// ErrNotBuilt means that the set is not in Redis, or not whole. [Projection.Rebuild] mends that.
+var ErrNotBuilt = errors.New("ranking: the set is not built")
+
+// A Projection is a sorted set that follows a [Source]. Any number of processes can update and read
 // the same one.
 type Projection struct {
 	redis  redis.UniversalClient
@@ -43,9 +53,9 @@ func NewProjection(client redis.UniversalClient, prefix, name string, ttl time.D
 	return &Projection{redis: client, source: source, name: prefix + "{" + name + "}", ttl: ttl}
 }
 
-// keys are the sorted set and the hash that holds its version and size.
+// keys are the sorted set, a hash from each member to its Reached, and a hash of the version and size.
 func (p *Projection) keys() []string {
-	return []string{p.name + ":scores", p.name + ":state"}
+	return []string{p.name + ":scores", p.name + ":reached", p.name + ":state"}
 }
 
 const (
@@ -53,138 +63,149 @@ const (
 	absent = -1
 	// chunk is the most entries sent in one command.
 	chunk = 1000
+	// reachedWidth is the hexadecimal digits of Reached that start each member in the set.
+	reachedWidth = 16
 )
 
-// The size is kept beside the version because Redis can evict either key without the other.
-const versionFunctions = `
+// The size is kept beside the version because Redis can evict any key without the others.
+const functions = `
+local function whole(size)
+	return size == redis.call('ZCARD', KEYS[1]) and size == redis.call('HLEN', KEYS[2])
+end
 local function version()
-	local state = redis.call('HMGET', KEYS[2], 'version', 'size')
-	if tonumber(state[2] or -1) ~= redis.call('ZCARD', KEYS[1]) then return '-1' end
-	return state[1]
+	local state = redis.call('HMGET', KEYS[3], 'version', 'size')
+	return whole(tonumber(state[2] or -1)) and state[1] or '-1'
 end
 local function seal(to, ttl)
-	redis.call('HSET', KEYS[2], 'version', to, 'size', redis.call('ZCARD', KEYS[1]))
-	redis.call('PEXPIRE', KEYS[1], ttl)
-	redis.call('PEXPIRE', KEYS[2], ttl)
+	redis.call('HSET', KEYS[3], 'version', to, 'size', redis.call('ZCARD', KEYS[1]))
+	for i = 1, 3 do redis.call('PEXPIRE', KEYS[i], ttl) end
 	return 1
 end
 `
 
-// KEYS: scores, state.
-var readVersion = redis.NewScript(versionFunctions + `return version()`)
+var readVersion = redis.NewScript(functions + `return version()`)
 
-// KEYS: scores, state. ARGV: from, to, ttl, then score and member in pairs.
-var update = redis.NewScript(versionFunctions + `
+// ARGV: from, to, ttl, then member, reached and score in threes. An empty reached removes the member.
+var update = redis.NewScript(functions + `
 if version() ~= ARGV[1] then return 0 end
-if #ARGV > 3 then redis.call('ZADD', KEYS[1], unpack(ARGV, 4)) end
+for i = 4, #ARGV, 3 do
+	local member, old = ARGV[i], redis.call('HGET', KEYS[2], ARGV[i])
+	if old then redis.call('ZREM', KEYS[1], old .. member) end
+	if ARGV[i + 1] == '' then
+		redis.call('HDEL', KEYS[2], member)
+	else
+		redis.call('HSET', KEYS[2], member, ARGV[i + 1])
+		redis.call('ZADD', KEYS[1], ARGV[i + 2], ARGV[i + 1] .. member)
+	end
+end
 return seal(ARGV[2], ARGV[3])`)
 
-// KEYS: scores, state, the set built aside. ARGV: from, to, ttl, the size it should have.
-var swap = redis.NewScript(versionFunctions + `
-if version() ~= ARGV[1] or redis.call('ZCARD', KEYS[3]) ~= tonumber(ARGV[4]) then
-	redis.call('UNLINK', KEYS[3])
+// KEYS: also the set and the hash that were built aside. ARGV: from, to, ttl, the size they should have.
+var swap = redis.NewScript(functions + `
+local size = tonumber(ARGV[4])
+if version() ~= ARGV[1] or redis.call('ZCARD', KEYS[4]) ~= size or redis.call('HLEN', KEYS[5]) ~= size then
+	redis.call('UNLINK', KEYS[4], KEYS[5])
 	return 0
 end
-redis.call('UNLINK', KEYS[1])
-if ARGV[4] ~= '0' then redis.call('RENAME', KEYS[3], KEYS[1]) end
+redis.call('UNLINK', KEYS[1], KEYS[2])
+if size > 0 then
+	redis.call('RENAME', KEYS[4], KEYS[1])
+	redis.call('RENAME', KEYS[5], KEYS[2])
+end
 return seal(ARGV[2], ARGV[3])`)
 
-// Sync makes the set show at least what the source held when it was called.
-func (p *Projection) Sync(ctx context.Context) error {
-	needed := int64(absent)
-	for range 5 {
-		// Redis is read first. The other order would mistake a faster process for a source that went back.
-		shown, err := readVersion.Run(ctx, p.redis, p.keys()).Int64()
-		if err != nil {
-			return fmt.Errorf("ranking: %w", err)
-		}
-		current, err := p.source.Version(ctx)
-		if err != nil {
-			return err
-		}
+// versions reads Redis first. The other order would mistake a faster process for a source that went back.
+func (p *Projection) versions(ctx context.Context) (shown, current int64, err error) {
+	if shown, err = readVersion.Run(ctx, p.redis, p.keys()).Int64(); err != nil {
+		return 0, 0, fmt.Errorf("ranking: %w", err)
+	}
+	current, err = p.source.Version(ctx)
+	return shown, current, err
+}
+
+// CatchUp makes the set show at least what the source held when it was called, or returns [ErrNotBuilt].
+func (p *Projection) CatchUp(ctx context.Context) error {
+	for needed := int64(absent); ; {
+		shown, current, err := p.versions(ctx)
 		if needed == absent {
 			needed = current
 		}
-		if needed <= shown && shown <= current {
+		switch {
+		case err != nil:
+			return err
+		case shown == absent || shown > current:
+			return ErrNotBuilt
+		case shown >= needed:
 			return nil
 		}
-		if done, err := p.advance(ctx, shown, current); done || err != nil {
+		changed, through, err := p.source.Since(ctx, shown, chunk)
+		if err != nil {
+			return err
+		}
+		if through == 0 {
+			through = current
+		}
+		args := []any{shown, through, p.ttl.Milliseconds()}
+		for _, e := range changed {
+			args = append(args, e.Member, e.reachedText(), -e.Score)
+		}
+		// If this finds the set moved, somebody else has made progress, so the loop ends.
+		if applied, err := update.Run(ctx, p.redis, p.keys(), args...).Bool(); err != nil || applied && through >= needed {
 			return err
 		}
 	}
-	return errors.New("ranking: the set keeps changing under its update")
 }
 
-// advance moves the set from one version to another, unless somebody else has moved it meanwhile.
-func (p *Projection) advance(ctx context.Context, from, to int64) (bool, error) {
-	if from == absent || from > to {
-		return p.rebuild(ctx, from, to)
+// Rebuild builds the set aside and swaps it in, unless it is built already. Follow it with [Projection.CatchUp].
+func (p *Projection) Rebuild(ctx context.Context) error {
+	shown, current, err := p.versions(ctx)
+	if err != nil || shown != absent && shown <= current {
+		return err
 	}
-	changed, err := p.source.Since(ctx, from)
+	aside, size := p.name+":aside:"+rand.Text(), 0
+	scores, reached := aside+":scores", aside+":reached"
+	err = p.source.All(ctx, func(entries []Entry) error {
+		size += len(entries)
+		for part := range slices.Chunk(entries, chunk) {
+			add, set := []any{"zadd", scores}, []any{"hset", reached}
+			for _, e := range part {
+				// Scores are negated, so that one ascending range has high scores first and equal ones in order.
+				at := e.reachedText()
+				add, set = append(add, -e.Score, at+e.Member), append(set, e.Member, at)
+			}
+			_, err := p.redis.TxPipelined(ctx, func(tx redis.Pipeliner) error {
+				tx.Do(ctx, add...)
+				tx.Do(ctx, set...)
+				tx.Expire(ctx, scores, time.Minute)
+				tx.Expire(ctx, reached, time.Minute)
+				return nil
+			})
+			if err != nil {
+				return fmt.Errorf("ranking: %w", err)
+			}
+		}
+		return nil
+	})
 	if err != nil {
-		return false, err
+		return err
 	}
-	if len(changed) > chunk {
-		return p.rebuild(ctx, from, to)
-	}
-	return update.Run(ctx, p.redis, p.keys(), appendEntries([]any{from, to, p.ttl.Milliseconds()}, changed)...).Bool()
+	return swap.Run(ctx, p.redis, append(p.keys(), scores, reached), shown, current, p.ttl.Milliseconds(), size).Err()
 }
 
-func (p *Projection) rebuild(ctx context.Context, from, to int64) (bool, error) {
-	entries, err := p.source.All(ctx)
-	if err != nil {
-		return false, err
-	}
-	aside := p.name + ":aside:" + rand.Text()
-	for part := range slices.Chunk(entries, chunk) {
-		_, err := p.redis.TxPipelined(ctx, func(tx redis.Pipeliner) error {
-			tx.Do(ctx, appendEntries([]any{"zadd", aside}, part)...)
-			tx.Expire(ctx, aside, time.Minute)
-			return nil
-		})
-		if err != nil {
-			return false, fmt.Errorf("ranking: %w", err)
+// Sync is [Projection.CatchUp] that rebuilds if it must, for a set small enough to wait for.
+func (p *Projection) Sync(ctx context.Context) error {
+	err := p.CatchUp(ctx)
+	if errors.Is(err, ErrNotBuilt) {
+		if err = p.Rebuild(ctx); err == nil {
+			err = p.CatchUp(ctx)
 		}
 	}
-	return swap.Run(ctx, p.redis, append(p.keys(), aside), from, to, p.ttl.Milliseconds(), len(entries)).Bool()
+	return err
 }
 
-// Scores are stored negated, so that one ascending range gives high scores first and equal ones in
-// the order of their members.
-func appendEntries(args []any, entries []Entry) []any {
-	for _, e := range entries {
-		args = append(args, -e.Score, e.Member)
+func (e Entry) reachedText() string {
+	if e.Removed {
+		return ""
 	}
-	return args
-}
-
-// ErrNotBuilt means that the set is not in Redis. Call [Projection.Sync] and read again.
-var ErrNotBuilt = errors.New("ranking: the set is not built")
-
-// KEYS: scores, state. ARGV: first and last rank.
-var readRange = redis.NewScript(versionFunctions + `
-if version() == '-1' then return false end
-return redis.call('ZRANGE', KEYS[1], ARGV[1], ARGV[2], 'WITHSCORES')`)
-
-// Range returns up to count entries after skipping offset: the highest score first, and equal
-// scores in byte order of their members.
-func (p *Projection) Range(ctx context.Context, offset, count int) ([]Entry, error) {
-	if count <= 0 {
-		return nil, nil
-	}
-	reply, err := readRange.Run(ctx, p.redis, p.keys(), offset, offset+count-1).StringSlice()
-	if errors.Is(err, redis.Nil) {
-		return nil, ErrNotBuilt
-	} else if err != nil {
-		return nil, fmt.Errorf("ranking: %w", err)
-	}
-	entries := make([]Entry, 0, len(reply)/2)
-	for pair := range slices.Chunk(reply, 2) {
-		score, err := strconv.ParseFloat(pair[1], 64)
-		if err != nil {
-			return nil, fmt.Errorf("ranking: %w", err)
-		}
-		entries = append(entries, Entry{Member: pair[0], Score: -int64(score)})
-	}
-	return entries, nil
+	return fmt.Sprintf("%0*x", reachedWidth, e.Reached)
 }

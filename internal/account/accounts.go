@@ -36,6 +36,11 @@ type Login struct {
 	Password string `json:"password" doc:"8 to 256 characters."`
 }
 
+// CheckLengths refuses a login that cannot be anybody's, before any work is spent on it.
+func (l Login) CheckLengths() error {
+	return cmp.Or(input.Text("username", l.Username, 3*MaxName), input.Text("password", l.Password, password.MaxLength)) // Hangul may come in parts
+}
+
 // Register makes an ordinary user.
 func (a *Accounts) Register(ctx context.Context, login Login) (models.User, error) {
 	return a.create(ctx, login, models.RoleUser, func(*models.Tx, models.User) error { return nil })
@@ -66,9 +71,6 @@ func (a *Accounts) create(ctx context.Context, login Login, role models.Role, be
 // Check returns the user whose login this is. The password may change at any moment afterwards, so
 // whoever acts on the answer must compare PasswordHash again under the user's lock.
 func (a *Accounts) Check(ctx context.Context, login Login) (models.User, error) {
-	if err := errors.Join(input.Text("username", login.Username, 3*MaxName), input.Text("password", login.Password, password.MaxLength)); err != nil {
-		return models.User{}, err
-	}
 	u, err := a.feed.DB.UserNamed(ctx, NameKey(login.Username))
 	if err != nil && !errors.Is(err, models.ErrNotFound) {
 		return u, err
@@ -101,34 +103,26 @@ func (a *Accounts) ChangePassword(ctx context.Context, user User, current, next 
 			return ErrWrongPassword
 		}
 		u.PasswordHash = hash
-		return a.signOutEverywhere(tx, u)
+		return errors.Join(a.signOutEverywhere(tx, u), recordIfStaff(ctx, tx, "user.change_password", *u))
 	})
 	return err
 }
 
-// SignOutEverywhere ends a user's sessions, and refuses the external tokens issued so far. The one
-// that asks is named by its issue time, in case the issuer's clock is ahead.
-func (a *Accounts) SignOutEverywhere(ctx context.Context, id string, issuedAt int64) error {
-	_, err := a.change(ctx, id, nil, func(tx *models.Tx, u *models.User) error {
-		u.TokensAfter = max(u.TokensAfter, issuedAt)
-		return a.signOutEverywhere(tx, u)
-	})
+// SignOutEverywhere ends a user's sessions, and refuses the external tokens issued so far.
+func (a *Accounts) SignOutEverywhere(ctx context.Context, id string) error {
+	_, err := a.change(ctx, id, nil, a.signOutEverywhere)
 	return err
 }
 
 func (a *Accounts) signOutEverywhere(tx *models.Tx, u *models.User) error {
-	u.TokensAfter = max(u.TokensAfter, a.feed.Now().Unix())
+	u.TokensAfter = max(u.TokensAfter, u.LatestIssue, a.feed.Now().Unix())
 	return tx.EndSessions(u.ID, models.SignedOut)
 }
 
-// DeleteOwn is a user's deleting of their own account. issuedAt is as in [Accounts.SignOutEverywhere].
-func (a *Accounts) DeleteOwn(ctx context.Context, id string, issuedAt int64) error {
+// DeleteOwn is a user's deleting of their own account.
+func (a *Accounts) DeleteOwn(ctx context.Context, id string) error {
 	return a.delete(ctx, id, func(tx *models.Tx, u *models.User) error {
-		u.TokensAfter = max(u.TokensAfter, issuedAt)
-		if u.Role == models.RoleUser {
-			return nil
-		}
-		return record(ctx, tx, "user.delete", *u, nil)
+		return recordIfStaff(ctx, tx, "user.delete", *u)
 	})
 }
 
@@ -153,8 +147,8 @@ func (a *Accounts) delete(ctx context.Context, id string, before func(*models.Tx
 			return tx.DeleteUser(id)
 		}
 		// The app's login may issue this person more tokens, and the old ones must stay refused.
-		u.Subject, u.TokensAfter = nil, max(u.TokensAfter, a.feed.Now().Unix())
-		return tx.DeleteSessions(id)
+		u.Subject, u.Banned = nil, false
+		return errors.Join(a.signOutEverywhere(tx, u), tx.DeleteSessions(id))
 	})
 	if err == nil && a.Erased != nil {
 		a.Erased(ctx, id)
@@ -209,6 +203,13 @@ func existing(id string, read func(id string) (models.User, error)) (models.User
 		return u, ErrNotFound
 	}
 	return u, err
+}
+
+func recordIfStaff(ctx context.Context, tx *models.Tx, action string, u models.User) error {
+	if u.Role == models.RoleUser {
+		return nil
+	}
+	return record(ctx, tx, action, u, nil)
 }
 
 func record(ctx context.Context, tx *models.Tx, action string, u models.User, detail audit.Detail) error {

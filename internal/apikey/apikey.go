@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"example.com/marquee/cache"
 	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/input"
@@ -64,31 +63,27 @@ func hash(secret string) string {
 // A Ring is the installation's keys.
 type Ring struct {
 	feed   *changes.Feed
-	byHash *cache.Cache[struct{}, map[string]*Key]
+	byHash *changes.Held[map[string]*Key]
 }
 
 // NewRing returns a ring.
 func NewRing(feed *changes.Feed) *Ring {
-	return &Ring{feed, cache.New(cache.Options[struct{}, map[string]*Key]{
-		Name: func(struct{}) string { return "keys" }, Size: func(map[string]*Key) int { return 0 }, Now: feed.Now,
-		Load: func(ctx context.Context, _ struct{}) (cache.Item[map[string]*Key], error) {
-			rows, _, err := feed.DB.ListKeys(ctx, 0, -1)
-			keys := map[string]*Key{}
-			for _, row := range rows {
-				keys[row.Hash] = new(keyOf(row))
-			}
-			return cache.Item[map[string]*Key]{Value: keys}, err
-		},
+	return &Ring{feed, changes.Hold(feed, changed, func(ctx context.Context) (map[string]*Key, error) {
+		rows, _, err := feed.DB.ListKeys(ctx, 0, -1)
+		keys := map[string]*Key{}
+		for _, row := range rows {
+			keys[row.Hash] = new(keyOf(row))
+		}
+		return keys, err
 	})}
 }
 
 // Authenticate returns the key that a secret is, or [token.ErrInvalid].
 func (r *Ring) Authenticate(ctx context.Context, secret string) (*Key, error) {
-	version, err := r.feed.ConfirmedVersion(ctx, changed)
-	if err != nil {
-		return nil, err
+	keys, version, err := r.byHash.Get(ctx)
+	if version.Unconfirmed {
+		return nil, changes.ErrUnreachable
 	}
-	keys, _, err := r.byHash.Get(ctx, struct{}{}, version)
 	key := keys[hash(secret)]
 	if err == nil && key == nil {
 		return nil, token.ErrInvalid
@@ -143,6 +138,5 @@ func (r *Ring) List(ctx context.Context, page response.Page) (response.List[Key]
 
 // Close ends any load in flight.
 func (r *Ring) Close() error {
-	r.byHash.Close()
-	return nil
+	return r.byHash.Close()
 }

@@ -47,8 +47,8 @@ func Target(kind string, id any) string {
 	return fmt.Sprint(kind, ":", id)
 }
 
-// An Entry is one change.
-type Entry struct {
+// A Change is one entry of the log.
+type Change struct {
 	ID      int64     `json:"id"`
 	At      time.Time `json:"at"`
 	Actor   string    `json:"actor" doc:"The name of the user or key, as it was then."`
@@ -66,13 +66,13 @@ type Filter struct {
 }
 
 // List returns a page of entries, the newest first.
-func List(ctx context.Context, db *models.DB, f Filter, page response.Page) (response.List[Entry], error) {
+func List(ctx context.Context, db *models.DB, f Filter, page response.Page) (response.List[Change], error) {
 	if err := cmp.Or(input.Text("actor_id", f.ActorID, 200), input.Text("action", f.Action, 200), input.Text("target", f.Target, 200)); err != nil {
-		return response.List[Entry]{}, err
+		return response.List[Change]{}, err
 	}
 	rows, total, err := db.ListAudit(ctx, models.AuditEntry{ActorID: f.ActorID, Action: f.Action, Target: f.Target}, page.Offset(), page.Size)
-	return response.ListOf(rows, total, page, func(row models.AuditEntry) Entry {
+	return response.ListOf(rows, total, page, func(row models.AuditEntry) Change {
 		row.At = row.At.UTC()
-		return Entry(row)
+		return Change(row)
 	}), err
 }

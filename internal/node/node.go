@@ -15,6 +15,7 @@ import (
 	"example.com/marquee/internal/events"
 	"example.com/marquee/internal/history"
 	"example.com/marquee/internal/home"
+	"example.com/marquee/internal/leaderboard"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/popular"
 	"example.com/marquee/internal/presence"
@@ -40,6 +41,7 @@ type Node struct {
 	Searcher *search.Searcher
 	Searches *popular.Recorder
 	Popular  *popular.Board
+	Boards   *leaderboard.Boards
 
 	Sessions *session.Sessions
 	Keys     *apikey.Ring
@@ -123,12 +125,15 @@ func (n *Node) assembleContent(ctx context.Context) error {
 	n.Views = views.NewCounter(n.Feed, n.Peers, n.Secret)
 	n.Indexer = search.NewIndexer(n.DB, n.Feed, n.Log)
 	n.Searcher = search.NewSearcher(n.Indexer, n.Feed, memory/4, &n.counters)
-	n.Searches = popular.NewRecorder(n.Indexer.Index, n.Feed.Now, n.Secret)
+	n.Searches = popular.NewRecorder(n.Indexer.Index, n.Feed.Now, n.Zone, n.Secret)
 	n.Popular = popular.NewBoard(popular.BoardOptions{
-		DB: n.DB, Redis: n.Redis, Feed: n.Feed, Indexer: n.Indexer, StaleIfError: stale, Log: n.Log,
+		DB: n.DB, Redis: n.Redis, Feed: n.Feed, Indexer: n.Indexer, Zone: n.Zone, StaleIfError: stale, Log: n.Log,
 	}, &n.counters)
-	n.closers = append(n.closers, n.Notices, n.Searcher, n.Popular)
-	n.workers = append(n.workers, totals.Run, n.Indexer.Run, n.Popular.Run)
+	n.Boards = leaderboard.New(leaderboard.Options{
+		Feed: n.Feed, Peers: n.Peers, Locks: n.locks, Zone: n.Zone, StaleIfError: stale, Counters: &n.counters, Log: n.Log,
+	})
+	n.closers = append(n.closers, n.Notices, n.Searcher, n.Popular, n.Boards)
+	n.workers = append(n.workers, totals.Run, n.Indexer.Run, n.Popular.Run, n.Boards.Run)
 	return nil
 }
 
@@ -145,7 +150,10 @@ func (n *Node) assemblePeople(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	n.Accounts.Erased = n.History.DropCopies
+	n.Accounts.Erased = func(ctx context.Context, userID string) {
+		n.History.DropCopies(ctx, userID)
+		n.Presence.Forget(ctx, userID)
+	}
 	n.Activity = history.NewRecorder(n.Feed, signer)
 
 	limit := ratelimit.Options{
@@ -155,7 +163,7 @@ func (n *Node) assemblePeople(ctx context.Context) (err error) {
 	n.Limiter = ratelimit.New(limit)
 	n.Sessions = session.New(session.Options{
 		Auth: cfg.Auth, Feed: n.Feed, Accounts: n.Accounts, Signer: signer, Verifier: token.NewVerifier(signer, external, n.Feed.Now),
-		Guard: session.NewGuard(limit, signer, cfg.RateLimit.SignInBurst), Peers: n.Peers, Locks: n.locks, SignedIn: n.Activity.SignedIn, Log: n.Log,
+		Guard: session.NewGuard(n.Limiter, signer, cfg.RateLimit.SignInBurst), Peers: n.Peers, Locks: n.locks, SignedIn: n.Activity.SignedIn, Log: n.Log,
 	})
 	n.Keys = apikey.NewRing(n.Feed)
 	n.Presence = presence.OpenTracker(ctx, presence.Options{Feed: n.Feed, Redis: n.Redis, TTL: cfg.Presence.TTL, StaleIfError: cfg.Cache.StaleIfError, Log: n.Log})

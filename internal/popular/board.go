@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -13,7 +14,6 @@ import (
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/response"
 	"example.com/marquee/internal/search"
-	"example.com/marquee/internal/search/index"
 	"example.com/marquee/models"
 	"example.com/marquee/ranking"
 )
@@ -56,6 +56,7 @@ type BoardOptions struct {
 	Redis        redis.UniversalClient
 	Feed         *changes.Feed
 	Indexer      *search.Indexer
+	Zone         *time.Location
 	StaleIfError time.Duration
 	Log          *slog.Logger
 }
@@ -63,7 +64,9 @@ type BoardOptions struct {
 // A Board publishes the rankings.
 type Board struct {
 	BoardOptions
-	rankings *cache.Cache[Query, *response.Body]
+	rankings    *cache.Cache[Query, *response.Body]
+	suggestions *cache.Cache[string, *response.Body]
+	blocks      *changes.Held[blockList]
 	// closed is the last bucket whose start this node has seen to.
 	closed int64
 }
@@ -75,12 +78,17 @@ func NewBoard(options BoardOptions, counters *cache.Counters) *Board {
 		Load: b.load, Name: func(q Query) string { return fmt.Sprint(q) }, Size: (*response.Body).Size, MaxBytes: 4 << 20,
 		TTL: rankingTTL, StaleIfError: options.StaleIfError, Counters: counters, Now: options.Feed.Now,
 	})
+	b.suggestions = cache.New(cache.Options[string, *response.Body]{
+		Load: b.loadSuggestions, Name: strings.Clone, Size: (*response.Body).Size, MaxBytes: 4 << 20,
+		TTL: rankingTTL, Counters: counters, Now: options.Feed.Now,
+	})
+	b.blocks = changes.Hold(options.Feed, blocksChanged, b.loadBlocks)
 	return b
 }
 
 // Top returns a [Ranking]. It follows the index, so a term goes with the last notice that held it.
 func (b *Board) Top(ctx context.Context, q Query) (*response.Body, cache.Source, error) {
-	version, err := b.Indexer.Version(ctx)
+	version, err := b.Indexer.Version(ctx, blocksChanged)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -89,8 +97,9 @@ func (b *Board) Top(ctx context.Context, q Query) (*response.Body, cache.Source,
 
 // Close ends the loads in flight.
 func (b *Board) Close() error {
+	b.suggestions.Close()
 	b.rankings.Close()
-	return nil
+	return b.blocks.Close()
 }
 
 func (b *Board) load(ctx context.Context, q Query) (loaded cache.Item[*response.Body], err error) {
@@ -119,45 +128,38 @@ func (b *Board) load(ctx context.Context, q Query) (loaded cache.Item[*response.
 	return loaded, err
 }
 
-// publicTerms walks down the candidates until it has enough that may be shown.
+func (b *Board) policy(ctx context.Context, now time.Time) (policy, error) {
+	blocks, _, err := b.blocks.Get(ctx)
+	return policy{b.Indexer.Index, blocks, now}, err
+}
+
+// publicTerms walks down the most searched terms until it has enough that may be shown.
 func (b *Board) publicTerms(ctx context.Context, q Query, now time.Time) ([]Term, error) {
-	source := counts{b.DB, q.Window.firstBucket(bucketOf(now))}
-	entries, err := b.candidates(ctx, q.Window, source)
+	p, err := b.policy(ctx, now)
+	if err != nil {
+		return nil, err
+	}
+	trending := b.trending(q.Window)
+	entries, err := trending.Top(ctx, now, ranking.MaxTrending)
 	if err != nil {
 		return nil, err
 	}
 	var terms []Term
 	for part := range slices.Chunk(entries, 2*q.Limit+20) {
-		spellings, err := b.spellings(ctx, part, source.firstBucket)
+		spellings, err := b.spellings(ctx, part, trending.FirstBucket(now))
 		if err != nil {
 			return nil, err
 		}
 		for _, entry := range part {
-			// Last comes the term without spaces, for when notices write as one word what people type as two.
-			spellings := append(spellings[entry.Member], entry.Member)
-			at := slices.IndexFunc(spellings, func(spelling string) bool { return b.isPublic(spelling, entry.Score, now) })
-			if at < 0 {
-				continue
+			if spelling, reason := p.publicSpelling(entry.Member, spellings[entry.Member], entry.Score); reason == "" {
+				terms = append(terms, Term{Rank: len(terms) + 1, Term: spelling, Searchers: entry.Score, key: entry.Member})
 			}
-			terms = append(terms, Term{Rank: len(terms) + 1, Term: spellings[at], Searchers: entry.Score, key: entry.Member})
 			if len(terms) == q.Limit {
 				return terms, nil
 			}
 		}
 	}
 	return terms, nil
-}
-
-// candidates reads the window's sorted set. Without Redis it asks SQL the same question.
-func (b *Board) candidates(ctx context.Context, window Window, source counts) ([]ranking.Entry, error) {
-	name := fmt.Sprintf("popular:%s:%d", window, source.firstBucket)
-	set := ranking.NewProjection(b.Redis, b.Feed.Namespace(), name, 2*bucketLength, source)
-	if set.Sync(ctx) == nil {
-		if entries, err := set.Range(ctx, 0, candidates); err == nil {
-			return entries, nil
-		}
-	}
-	return source.All(ctx)
 }
 
 // spellings returns the few commonest spellings of each term.
@@ -174,9 +176,4 @@ func (b *Board) spellings(ctx context.Context, entries []ranking.Entry, firstBuc
 		}
 	}
 	return spellings, err
-}
-
-func (b *Board) isPublic(spelling string, searchers int64, now time.Time) bool {
-	phrase := index.NewPhrase(spelling)
-	return (searchers >= crowd || b.Indexer.Index.InTitle(phrase, now)) && b.Indexer.Index.InOneDocument(phrase, now)
 }

@@ -5,5 +5,6 @@
 // Redis, projected from those counts.
 //
 // A term is public only if one live notice holds all its words, it does not look like personal
-// data, and either five people searched for it or it is a run of words in a live title.
+// data, staff have not blocked it, and either five people searched for it or it is a run of words in
+// a live title. Suggestions draw on nothing but those terms and live titles.
 package popular

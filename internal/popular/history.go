@@ -45,7 +45,10 @@ func (b *Board) closeBucket(ctx context.Context, now time.Time) error {
 		if err := tx.SaveSearchRankings(rankings); err != nil {
 			return err
 		}
-		return tx.PruneSearches(Day.firstBucket(bucket))
+		if err := tx.PruneSearchDays(dayOf(now, b.Zone, MaxReportDays)); err != nil {
+			return err
+		}
+		return tx.PruneSearches(b.trending(Day).FirstBucket(now))
 	})
 	if err == nil {
 		b.closed = bucket

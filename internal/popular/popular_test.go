@@ -32,7 +32,7 @@ func newSite(t *testing.T) *site {
 	t.Parallel()
 	settings := testenv.Installation(t)
 	s := &site{T: t, Node: settings.Node(t), sql: settings.SQL(t), now: time.Now()}
-	s.recorder = popular.NewRecorder(s.Indexer.Index, func() time.Time { return s.now }, "secret")
+	s.recorder = popular.NewRecorder(s.Indexer.Index, func() time.Time { return s.now }, time.UTC, "secret")
 	for title, body := range map[string]string{"서버 점검 안내": "환불은 010-1234-5678 또는 help@example.com", "Summer Sale": "바보 상자"} {
 		_, err := s.Editor.Create(t.Context(), notice.Edit{Title: &title, Body: &body})
 		testenv.Check(t, err)
@@ -46,7 +46,7 @@ func newSite(t *testing.T) *site {
 // search has the people numbered from first to last search for q.
 func (s *site) search(q string, first, last byte) {
 	for person := first; person <= last; person++ {
-		s.recorder.Record(q, events.Visitor{Address: netip.AddrFrom4([4]byte{192, 0, 2, person})})
+		s.recorder.Record(q, events.Visitor{Address: netip.AddrFrom4([4]byte{192, 0, 2, person})}, true)
 	}
 	if drained := s.recorder.Drain(s.Context()); drained != nil {
 		value, err := json.Marshal(drained)
@@ -126,7 +126,7 @@ func TestOnlyWhatIsSafeIsPublished(t *testing.T) {
 func TestOnePersonsJunkCannotCrowdOutATitle(t *testing.T) {
 	s := newSite(t)
 	for i := range 1500 {
-		s.recorder.Record(fmt.Sprint("a", i), events.Visitor{})
+		s.recorder.Record(fmt.Sprint("a", i), events.Visitor{}, true)
 	}
 	s.search("서버 점검", 1, 1)
 	testenv.Equal(t, "ranking", s.top(popular.Day), "서버 점검=1")

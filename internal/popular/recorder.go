@@ -5,43 +5,26 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"hash/maphash"
-	"maps"
-	"regexp"
-	"slices"
 	"sync"
 	"time"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/unicode/norm"
-
 	"example.com/marquee/internal/events"
+	"example.com/marquee/internal/search"
 	"example.com/marquee/internal/search/index"
-	"example.com/marquee/models"
+	"example.com/marquee/ranking"
 )
 
-const (
-	bucketLength = 5 * time.Minute
-	// maxTerm is the longest search, in characters, that can be ranked.
-	maxTerm = 50
-	// maxPerBatch bounds the searches that a node counts in one flush. Past it they are passed over.
-	maxPerBatch = 2000
-)
-
-func bucketOf(t time.Time) int64 {
-	return t.Unix() / int64(bucketLength/time.Second)
-}
-
-// personal matches an e-mail address, and seven or more digits however they are grouped, which
-// covers phone, card, account and resident numbers.
-var personal = regexp.MustCompile(`\S\s*@\s*\S|(\pN[\s\pP\pS]{0,3}){7}`)
+// maxPerBatch bounds the searches that a node counts in one flush. Past it they are passed over.
+const maxPerBatch = 2000
 
 // A Recorder gathers searches. It is an [events.Kind].
 type Recorder struct {
 	index  *index.Index
 	now    func() time.Time
+	zone   *time.Location
 	secret []byte
 	seed   maphash.Seed
 
@@ -55,26 +38,28 @@ type typed struct {
 	text   string
 	person string
 	bucket int64
+	found  bool
 }
 
 // recorded is a search as it travels in a batch.
 type recorded struct {
-	models.Search
-	Titled bool `json:"titled,omitzero"`
+	ranking.Use
+	Titled  bool `json:"titled,omitzero"`
+	Unfound bool `json:"unfound,omitzero"`
 }
 
 // NewRecorder returns a recorder. People are stored as hashes keyed with the secret.
-func NewRecorder(index *index.Index, now func() time.Time, secret string) *Recorder {
+func NewRecorder(index *index.Index, now func() time.Time, zone *time.Location, secret string) *Recorder {
 	return &Recorder{
-		index: index, now: now, secret: []byte("searcher" + secret), seed: maphash.MakeSeed(),
+		index: index, now: now, zone: zone, secret: []byte("searcher" + secret), seed: maphash.MakeSeed(),
 		recent: events.NewRecent(1<<17, uint64(bucketLength/time.Second)),
 	}
 }
 
 // Record counts a search. Everything that takes time is left for [Recorder.Drain].
-func (r *Recorder) Record(text string, searcher events.Visitor) {
+func (r *Recorder) Record(text string, searcher events.Visitor, found bool) {
 	now := r.now()
-	search := typed{text, searcher.Person(), bucketOf(now)}
+	search := typed{text, searcher.Person(), bucketOf(now), found}
 	fingerprint := maphash.Comparable(r.seed, search)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -83,7 +68,7 @@ func (r *Recorder) Record(text string, searcher events.Visitor) {
 	}
 }
 
-// Drain takes the searches gathered. What looks like personal data goes no further than this.
+// Drain takes the searches gathered. Personal data goes no further than this.
 func (r *Recorder) Drain(context.Context) any {
 	r.mu.Lock()
 	pending := r.pending
@@ -102,7 +87,7 @@ func (r *Recorder) Drain(context.Context) any {
 		if s.Term != "" {
 			mac.Reset()
 			mac.Write([]byte(search.person))
-			s.Person, s.Bucket = int64(binary.BigEndian.Uint64(mac.Sum(nil))), search.bucket
+			s.Person, s.Bucket, s.Unfound = int64(binary.BigEndian.Uint64(mac.Sum(nil))), search.bucket, !search.found
 			searches = append(searches, s)
 		}
 	}
@@ -115,58 +100,11 @@ func (r *Recorder) Drain(context.Context) any {
 // termOf returns the zero value for text that is not to be counted.
 func (r *Recorder) termOf(text string) recorded {
 	phrase := index.NewPhrase(text)
-	if utf8.RuneCountInString(phrase.Spelling) > maxTerm || personal.MatchString(norm.NFKC.String(text)) || personal.MatchString(phrase.Spelling) {
+	if utf8.RuneCountInString(phrase.Spelling) > search.MaxTerm {
 		return recorded{}
 	}
-	return recorded{models.Search{Term: phrase.Key, Spelling: phrase.Spelling}, r.index.InTitle(phrase, r.now())}
-}
-
-// Apply moves each person from the bucket of their last search of a term to that of the new one.
-func (r *Recorder) Apply(tx *models.Tx, drained []jsontext.Value, revision int64) error {
-	type who struct {
-		term   string
-		person int64
+	if masked, had := mask(text); had {
+		return recorded{Use: ranking.Use{Term: maskedMark + fmt.Sprintf("%.100s", masked), Form: fmt.Sprintf("%.100s", masked)}}
 	}
-	latest, titled := map[who]models.Search{}, map[string]bool{}
-	for _, value := range drained {
-		var searches []recorded
-		if err := json.Unmarshal(value, &searches); err != nil {
-			return err
-		}
-		for _, s := range searches {
-			if key := (who{s.Term, s.Person}); s.Bucket > latest[key].Bucket {
-				latest[key] = s.Search
-			}
-			titled[s.Term] = titled[s.Term] || s.Titled
-		}
-	}
-	stored, err := tx.LastSearches(slices.Collect(maps.Values(latest)))
-	if err != nil {
-		return err
-	}
-
-	moves := map[models.SearchCount]int64{}
-	move := func(s models.Search, people int64) {
-		moves[models.SearchCount{Term: s.Term, Spelling: s.Spelling, Bucket: s.Bucket}] += people
-	}
-	for _, old := range stored {
-		if key := (who{old.Term, old.Person}); old.Bucket >= latest[key].Bucket {
-			latest[key] = old // a batch that arrives late moves nobody back
-		}
-		move(old, -1)
-	}
-	for _, s := range latest {
-		move(s, 1)
-	}
-	counts := make([]models.SearchCount, 0, len(moves))
-	for count, people := range moves {
-		if count.Searchers = people; titled[count.Term] {
-			count.Titled = 1
-		}
-		counts = append(counts, count)
-	}
-	if err := tx.SaveSearches(slices.Collect(maps.Values(latest))); err != nil {
-		return err
-	}
-	return tx.AddSearchCounts(counts, revision)
+	return recorded{Use: ranking.Use{Term: phrase.Key, Form: phrase.Spelling}, Titled: r.index.InTitle(phrase, r.now())}
 }

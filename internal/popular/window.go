@@ -18,41 +18,31 @@ const (
 	Day  Window = "24h"
 )
 
-// firstBucket returns where the window starts when it ends in the given bucket.
-func (w Window) firstBucket(last int64) int64 {
-	length := 24 * time.Hour
-	if w == Hour {
-		length = time.Hour
-	}
-	return last - int64(length/bucketLength) + 1
+const bucketLength = 5 * time.Minute
+
+func bucketOf(t time.Time) int64 {
+	return ranking.Trending{Bucket: bucketLength}.BucketOf(t)
 }
 
-const (
-	// crowd is how many people make a term public that is not a phrase of a title.
-	crowd = 5
-	// candidates is how many of the top terms are considered for publication.
-	candidates = 1000
-)
+func (b *Board) trending(w Window) ranking.Trending {
+	t := ranking.Trending{Redis: b.Redis, Prefix: b.Feed.Namespace() + "popular:", Counts: counts{b.DB}, Bucket: bucketLength, Window: 24 * time.Hour}
+	if w == Hour {
+		t.Window = time.Hour
+	}
+	return t
+}
 
-// counts is the [ranking.Source] of one window during one bucket. Counts only rise in that time, so
-// the top of the ranking and the terms that have changed since are all that its set needs.
+// counts is the [ranking.Counts] of the terms that may be public, so that junk cannot crowd them out.
 type counts struct {
-	db          *models.DB
-	firstBucket int64
+	db *models.DB
 }
 
 func (c counts) Version(ctx context.Context) (int64, error) {
 	return c.db.Counter(ctx, events.Revisions)
 }
 
-func (c counts) All(ctx context.Context) ([]ranking.Entry, error) {
-	return c.Since(ctx, 0)
-}
-
-func (c counts) Since(ctx context.Context, revision int64) ([]ranking.Entry, error) {
-	terms, err := c.db.PopularTerms(ctx, models.TermFilter{
-		FromBucket: c.firstBucket, MinSearchers: crowd, AfterRevision: revision, Limit: candidates,
-	})
+func (c counts) Top(ctx context.Context, firstBucket, after int64, limit int) ([]ranking.Entry, error) {
+	terms, err := c.db.PopularTerms(ctx, models.TermFilter{FromBucket: firstBucket, MinSearchers: crowd, AfterRevision: after, Limit: limit})
 	entries := make([]ranking.Entry, len(terms))
 	for i, t := range terms {
 		entries[i] = ranking.Entry{Member: t.Term, Score: t.Searchers}

@@ -85,6 +85,14 @@ func (t *Tracker) Touch(userID string, last *atomic.Int64) {
 	}
 }
 
+// Forget takes a user out at once. If that fails, they drop out after the TTL.
+func (t *Tracker) Forget(ctx context.Context, userID string) {
+	t.mu.Lock()
+	t.pending = slices.DeleteFunc(t.pending, func(z redis.Z) bool { return z.Member == userID })
+	t.mu.Unlock()
+	t.Redis.ZRem(ctx, t.key(), userID)
+}
+
 // Online returns the [Count], at most a second behind unless it is stale.
 func (t *Tracker) Online() (*response.Body, cache.Source, error) {
 	if c := t.counted.Load(); c != nil {

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"context"
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -37,4 +39,23 @@ func digestOf(n *models.Notice) uint64 {
 		}
 	}
 	return hash.Sum64()
+}
+
+// Checker returns a function that leaves out the documents which a sweep has yet to find outdated.
+// Get it before reading the index: the sweep could replace a document and end in between.
+func (x *Indexer) Checker() func(context.Context, []*index.Document) ([]*index.Document, error) {
+	suspect := x.sweeping.Load()
+	return func(ctx context.Context, documents []*index.Document) ([]*index.Document, error) {
+		if !suspect || len(documents) == 0 {
+			return documents, nil
+		}
+		ids := make([]int64, len(documents))
+		for i, d := range documents {
+			ids[i] = d.ID
+		}
+		rows, err := x.db.ReleasedNotices(ctx, ids)
+		return slices.DeleteFunc(documents, func(d *index.Document) bool {
+			return !slices.ContainsFunc(rows, func(n models.Notice) bool { return n.ID == d.ID && digestOf(&n) == d.Digest })
+		}), err
+	}
 }

@@ -12,7 +12,6 @@ import (
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/response"
 	"example.com/marquee/internal/search/index"
-	"example.com/marquee/models"
 )
 
 // MaxQuery is the longest query, in characters.
@@ -42,18 +41,26 @@ type Results struct {
 	Corrected string `json:"corrected,omitzero" doc:"The query that these are the results of, if the one given had a typo or was in the wrong keyboard layout."`
 }
 
+// A Page is encoded [Results].
+type Page struct {
+	*response.Body
+	Found bool
+}
+
 // A Searcher answers searches through a cache.
 type Searcher struct {
-	indexer *Indexer
-	feed    *changes.Feed
-	pages   *cache.Cache[Query, *response.Body]
+	indexer  *Indexer
+	feed     *changes.Feed
+	synonyms *changes.Held[index.Synonyms]
+	pages    *cache.Cache[Query, Page]
 }
 
 // NewSearcher returns a searcher that keeps up to maxBytes of result pages.
 func NewSearcher(indexer *Indexer, feed *changes.Feed, maxBytes int64, counters *cache.Counters) *Searcher {
 	s := &Searcher{indexer: indexer, feed: feed}
-	s.pages = cache.New(cache.Options[Query, *response.Body]{
-		Load: s.load, Size: (*response.Body).Size, MaxBytes: maxBytes, Counters: counters, Now: feed.Now,
+	s.synonyms = changes.Hold(feed, synonymsChanged, s.loadSynonyms)
+	s.pages = cache.New(cache.Options[Query, Page]{
+		Load: s.load, Size: Page.Size, MaxBytes: maxBytes, Counters: counters, Now: feed.Now,
 		Name: func(q Query) string {
 			return fmt.Sprintf("%d:%d:%q:%s", q.Page.Number, q.Page.Size, q.Category, q.Text)
 		},
@@ -61,11 +68,11 @@ func NewSearcher(indexer *Indexer, feed *changes.Feed, maxBytes int64, counters 
 	return s
 }
 
-// Search returns a page of live notices as [Results], the best first.
-func (s *Searcher) Search(ctx context.Context, q Query) (*response.Body, cache.Source, error) {
-	version, err := s.indexer.Version(ctx)
+// Search returns a page of live notices, the best first.
+func (s *Searcher) Search(ctx context.Context, q Query) (Page, cache.Source, error) {
+	version, err := s.indexer.Version(ctx, synonymsChanged)
 	if err != nil {
-		return nil, 0, err
+		return Page{}, 0, err
 	}
 	q.Text, q.Category = strings.TrimSpace(q.Text), notice.CategoryName(q.Category)
 	return s.pages.Get(ctx, q, version)
@@ -79,41 +86,34 @@ func (s *Searcher) Bytes() int64 {
 // Close ends the searches in flight.
 func (s *Searcher) Close() error {
 	s.pages.Close()
-	return nil
+	return s.synonyms.Close()
 }
 
-func (s *Searcher) load(ctx context.Context, q Query) (cache.Item[*response.Body], error) {
-	// Read before searching: the sweep could replace a hit and end in between.
-	suspect := s.indexer.sweeping.Load()
+func (s *Searcher) load(ctx context.Context, q Query) (loaded cache.Item[Page], err error) {
+	synonyms, version, err := s.synonyms.Get(ctx)
+	if err != nil && !version.Unconfirmed { // an answer that is marked stale can do without them
+		return loaded, err
+	}
+	check := s.indexer.Checker()
 	result := s.indexer.Index.Search(index.Query{
-		Text: q.Text, Category: q.Category, Now: s.feed.Now(), Offset: q.Page.Offset(), Limit: q.Page.Size,
+		Text: q.Text, Category: q.Category, Now: s.feed.Now(), Offset: q.Page.Offset(), Limit: q.Page.Size, Synonyms: synonyms,
 	})
-	if suspect {
-		if err := s.dropOutdated(ctx, &result); err != nil {
-			return cache.Item[*response.Body]{}, err
+	documents := make([]*index.Document, len(result.Hits))
+	for i, h := range result.Hits {
+		documents[i] = h.Document
+	}
+	if documents, err = check(ctx, documents); err != nil {
+		return loaded, err
+	}
+	results := Results{response.List[Hit]{Total: result.Total - len(result.Hits) + len(documents), Page: q.Page}, result.Corrected}
+	if len(documents) == 0 && len(result.Hits) > 0 {
+		results.Corrected = "" // it may be a word of the outdated text
+	}
+	for _, h := range result.Hits {
+		if slices.Contains(documents, h.Document) {
+			results.Items = append(results.Items, Hit{h.ID, h.ExternalID, h.Title, h.TitleHTML, h.SnippetHTML, h.Category, h.PublishAt})
 		}
 	}
-	list := response.List[Hit]{Items: make([]Hit, len(result.Hits)), Total: result.Total, Page: q.Page}
-	for i, h := range result.Hits {
-		list.Items[i] = Hit{h.ID, h.ExternalID, h.Title, h.TitleHTML, h.SnippetHTML, h.Category, h.PublishAt}
-	}
-	body, err := response.New(Results{list, result.Corrected})
-	return cache.Item[*response.Body]{Value: body, Until: result.Until}, err
-}
-
-// dropOutdated leaves out the hits that differ from their notices in SQL.
-func (s *Searcher) dropOutdated(ctx context.Context, result *index.Result) error {
-	if len(result.Hits) == 0 {
-		return nil
-	}
-	ids := make([]int64, len(result.Hits))
-	for i, hit := range result.Hits {
-		ids[i] = hit.ID
-	}
-	rows, err := s.indexer.db.ReleasedNotices(ctx, ids)
-	result.Hits = slices.DeleteFunc(result.Hits, func(hit index.Hit) bool {
-		return !slices.ContainsFunc(rows, func(n models.Notice) bool { return n.ID == hit.ID && digestOf(&n) == hit.Digest })
-	})
-	result.Total -= len(ids) - len(result.Hits)
-	return err
+	body, err := response.New(results)
+	return cache.Item[Page]{Value: Page{body, results.Total > 0}, Until: result.Until}, err
 }

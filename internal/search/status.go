@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/marquee/cache"
+	"example.com/marquee/internal/changes"
 )
 
 // patience is how long a search waits for the index, as it must at start-up.
@@ -51,8 +52,8 @@ func (s *status) Built() bool {
 
 // Version waits until the index has every write that has returned. It gives the version under which
 // to cache what is read from the index, which means nothing to another node.
-func (x *Indexer) Version(ctx context.Context) (cache.Version, error) {
-	version, err := x.feed.Version(ctx)
+func (x *Indexer) Version(ctx context.Context, alsoOn ...changes.Ref) (cache.Version, error) {
+	version, err := x.feed.Version(ctx, alsoOn...)
 	if err != nil {
 		return version, err
 	}
@@ -61,7 +62,7 @@ func (x *Indexer) Version(ctx context.Context) (cache.Version, error) {
 			return version, fmt.Errorf("the search index is behind: %w", err)
 		}
 	}
-	version.N = x.generation.Load()
+	version.N += x.generation.Load() // both only rise, so their sum rises with either
 	return version, nil
 }
 

@@ -27,22 +27,24 @@ const (
 //
 // Only wrong passwords count, so any number of people can sign in from one carrier's address. No
 // limit is on an account as such, which would let a stranger lock its owner out: guesses are counted
-// for each address. And a device that has signed in before is a source of its own, so that even a
-// stranger behind the same address cannot.
+// for each address. And the devices that have signed in to an account before are a source of their
+// own, so that even a stranger behind the same address cannot.
 type Guard struct {
-	signer                           token.Signer
-	guesses, failures, registrations *ratelimit.Limiter
+	signer                                     token.Signer
+	requests, guesses, failures, registrations *ratelimit.Limiter
 }
 
 // NewGuard returns a guard that allows an address perAddress wrong passwords and registrations at
-// once. shared has what all limiters have in common.
-func NewGuard(shared ratelimit.Options, signer token.Signer, perAddress int) *Guard {
+// once. requests is the limit on requests of any kind.
+func NewGuard(requests *ratelimit.Limiter, signer token.Signer, perAddress int) *Guard {
+	shared := requests.Options
 	exact := func(name string, burst int, refill time.Duration) *ratelimit.Limiter {
 		shared.Name, shared.Burst, shared.Rate, shared.Exact = name, burst, float64(burst)/refill.Seconds(), true
 		return ratelimit.New(shared)
 	}
 	return &Guard{
 		signer:        signer,
+		requests:      requests,
 		guesses:       exact("guesses", guessesPerAccount, guessesPerAccount*time.Minute),
 		failures:      exact("failures", perAddress, addressRefill),
 		registrations: exact("registrations", perAddress, addressRefill),
@@ -54,8 +56,16 @@ func (g *Guard) deviceToken(u models.User) string {
 }
 
 func (g *Guard) signIn(ctx context.Context, nameKey, deviceToken string, from events.Visitor, check func() error) error {
-	if device, known := g.signer.Open(devicePurpose+nameKey, deviceToken); known {
-		return guess(ctx, g.guesses, device, check)
+	// An account's devices share one allowance, or anyone who once knew its password could collect many.
+	if _, known := g.signer.Open(devicePurpose+nameKey, deviceToken); known && g.requests.Take(ctx, "devices "+nameKey) == nil {
+		err := guess(ctx, g.guesses, "devices "+nameKey, check)
+		if _, exceeded := errors.AsType[*ratelimit.Exceeded](err); !exceeded {
+			return err
+		}
+	}
+	// This is apart from the address's reads, which a crowd of guests may have used up.
+	if err := g.requests.Take(ctx, "sign-in "+from.Person()); err != nil {
+		return err
 	}
 	return guess(ctx, g.failures, from.Person(), func() error {
 		return guess(ctx, g.guesses, from.Person()+nameKey, check)

@@ -30,7 +30,6 @@ type refusal string
 const (
 	banned      refusal = "banned"
 	noIssueTime refusal = "no_issue_time"
-	expired     refusal = "expired"
 	signedOut           = refusal(models.SignedOut)
 )
 
@@ -42,8 +41,6 @@ func (r refusal) err() error {
 		return ErrBanned
 	case noIssueTime:
 		return ErrNoIssueTime
-	case expired:
-		return token.ErrExpired
 	case refusal(models.SignedInElsewhere):
 		return ErrSignedInElsewhere
 	case refusal(models.TokenReused):
@@ -111,7 +108,7 @@ func sessionRefusal(u models.User, session models.Session, now time.Time) refusa
 	case u.Banned:
 		return banned
 	case session.Ended == "" && !session.ExpiresAt.After(now):
-		return expired
+		return signedOut
 	}
 	return refusal(session.Ended)
 }
@@ -122,9 +119,11 @@ func (s *Sessions) checkExternal(ctx context.Context, u models.User, c token.Cre
 		return u, signedOut, err
 	}
 	var err error
-	if u.Deleted() && externalRefusal(u, c) == "" {
+	// An issuer whose clock is ahead makes tokens that a later sign-out would take for newer than itself.
+	ahead := c.IssuedAt > max(s.Feed.Now().Unix(), u.LatestIssue)
+	if (u.Deleted() || ahead) && externalRefusal(u, c) == "" {
 		err = s.Feed.DB.Transaction(ctx, func(tx *models.Tx) (err error) {
-			u, err = tx.AdmitExternalUser(models.User{ID: c.UserID, Subject: &c.Subject, Role: models.RoleUser, CreatedAt: s.Feed.Now()})
+			u, err = tx.AdmitExternalUser(models.User{ID: c.UserID, Subject: &c.Subject, Role: models.RoleUser, LatestIssue: c.IssuedAt, CreatedAt: s.Feed.Now()})
 			return err
 		})
 	}

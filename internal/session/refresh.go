@@ -56,6 +56,9 @@ func (s *Sessions) Refresh(ctx context.Context, refreshToken string, from events
 	if err != nil {
 		return Grant{}, err
 	}
+	if err := s.Guard.requests.Take(ctx, c.SessionID); err != nil {
+		return Grant{}, err
+	}
 	var user models.User
 	var session models.Session
 	err = s.write(ctx, c.UserID, func(tx *models.Tx, u models.User) (_ bool, err error) {

@@ -52,6 +52,9 @@ func (s *Sessions) SetUp(ctx context.Context, setUpToken string, login account.L
 
 // Login signs in with a password. deviceToken is from an earlier [Grant], or empty.
 func (s *Sessions) Login(ctx context.Context, login account.Login, deviceToken string, from events.Visitor) (Grant, error) {
+	if err := login.CheckLengths(); err != nil {
+		return Grant{}, err
+	}
 	var u models.User
 	err := s.Guard.signIn(ctx, account.NameKey(login.Username), deviceToken, from, func() (err error) {
 		u, err = s.Accounts.Check(ctx, login)

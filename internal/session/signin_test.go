@@ -2,7 +2,6 @@ package session_test
 
 import (
 	"testing"
-	"time"
 
 	"example.com/marquee/internal/account"
 	"example.com/marquee/internal/events"
@@ -29,7 +28,7 @@ func TestAnExchangeThatWasUnderWayDoesNotSurviveASignOut(t *testing.T) {
 	person, err := n.Sessions.Authenticate(t.Context(), testenv.ExternalToken(t, "kim", nil))
 	testenv.Check(t, err)
 
-	testenv.Check(t, n.Accounts.SignOutEverywhere(t.Context(), person.User.ID, time.Now().Unix()))
+	testenv.Check(t, n.Accounts.SignOutEverywhere(t.Context(), person.User.ID))
 	_, err = n.Sessions.Exchange(t.Context(), person, events.Visitor{})
 	testenv.Equal(t, "the exchange", err, session.ErrSignedOut)
 }

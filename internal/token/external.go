@@ -6,11 +6,16 @@ import (
 	"encoding/base32"
 	"errors"
 	"log/slog"
+	"regexp"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/MicahParks/jwkset"
 	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
 	"example.com/marquee/internal/config"
@@ -29,12 +34,20 @@ const (
 	unknownKeyEvery = time.Second
 )
 
+// ErrNoKeys means that a token cannot be judged, because the key set cannot be fetched.
+var ErrNoKeys = errors.New("the keys of auth.external.jwks_url cannot be fetched")
+
+var anyURL = regexp.MustCompile(`https?://\S+`)
+
 // External verifies the tokens of the app's own login.
 type External struct {
 	config.External
 	keys    keyfunc.Keyfunc
 	methods []string
 	stop    context.CancelFunc
+
+	fetches  singleflight.Group
+	failures atomic.Int64
 }
 
 // OpenExternal fetches the key set, if there is one, and follows it until closed. If it cannot be
@@ -52,11 +65,12 @@ func OpenExternal(settings config.External, log *slog.Logger) (*External, error)
 	var err error
 	e.keys, err = keyfunc.NewDefaultOverrideCtx(ctx, []string{settings.JWKSURL}, keyfunc.Override{
 		HTTPTimeout: 5 * time.Second, RefreshInterval: keysEvery,
-		RefreshUnknownKID: rate.NewLimiter(rate.Every(unknownKeyEvery), 1), RateLimitWaitMax: 2 * unknownKeyEvery,
+		RefreshUnknownKID: rate.NewLimiter(rate.Every(unknownKeyEvery), 1), RateLimitWaitMax: 6 * time.Second,
 		RefreshErrorHandlerFunc: func(string) func(context.Context, error) {
 			return func(_ context.Context, err error) {
 				// The error may quote the URL, and the URL may hold a key.
-				log.Warn("auth.external.jwks_url cannot be fetched", "error", strings.ReplaceAll(err.Error(), settings.JWKSURL, "…"))
+				log.Warn("auth.external.jwks_url cannot be fetched", "error", anyURL.ReplaceAllString(err.Error(), "…"))
+				e.failures.Add(1)
 			}
 		},
 	})
@@ -73,12 +87,37 @@ func (e *External) Close() error {
 	return nil
 }
 
+// awaitKey fetches the set again if it lacks a key. All who wait share one fetch, so that tokens with
+// made-up keys cannot use up the turn of one with a new key.
+func (e *External) awaitKey(ctx context.Context, id string) error {
+	failures := e.failures.Load()
+	// The fetch that is joined first may have begun before the key was published.
+	for fetched := 0; ; fetched++ {
+		keys, err := e.keys.Storage().KeyReadAll(ctx)
+		switch {
+		case err != nil || slices.ContainsFunc(keys, func(key jwkset.JWK) bool { return key.Marshal().KID == id }):
+			return err
+		case e.failures.Load() > failures:
+			return ErrNoKeys
+		case fetched == 2:
+			return ErrInvalid
+		}
+		// Reading a key that is missing is what makes the library fetch.
+		_, _, _ = e.fetches.Do("", func() (any, error) { return e.keys.Storage().KeyRead(context.WithoutCancel(ctx), id) })
+	}
+}
+
 func (e *External) verify(ctx context.Context, token string, now time.Time) (*verified, error) {
 	var claims jwt.RegisteredClaims
 	// The algorithm picks the source of the key, so a public key is never used as a shared secret.
 	key := func(t *jwt.Token) (any, error) {
 		if t.Method == jwt.SigningMethodHS256 {
 			return []byte(e.Secret), nil
+		}
+		if id, named := t.Header["kid"].(string); named {
+			if err := e.awaitKey(ctx, id); err != nil {
+				return nil, err
+			}
 		}
 		return e.keys.KeyfuncCtx(ctx)(t)
 	}

@@ -64,9 +64,12 @@ func (v *Verifier) Verify(ctx context.Context, token string) (*Credential, error
 		return nil, ErrInvalid
 	}
 	result, err := v.verify(ctx, token)
-	if errors.Is(err, jwt.ErrTokenExpired) {
+	switch {
+	case errors.Is(err, jwt.ErrTokenExpired):
 		return nil, ErrExpired
-	} else if err != nil {
+	case errors.Is(err, ErrNoKeys):
+		return nil, ErrNoKeys
+	case err != nil:
 		return nil, ErrInvalid
 	}
 	v.remembered.Set(strings.Clone(token), result)

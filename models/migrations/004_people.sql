@@ -10,6 +10,8 @@ CREATE TABLE marquee_users (
     banned             BOOLEAN NOT NULL DEFAULT FALSE,
     -- External tokens issued in or before this Unix second are refused. 0 refuses none.
     tokens_after       BIGINT NOT NULL DEFAULT 0,
+    -- The latest iat known of them, which matters when the issuer's clock is ahead.
+    latest_issue       BIGINT NOT NULL DEFAULT 0,
     history_generation BIGINT NOT NULL DEFAULT 0,
     created_at         TIMESTAMPTZ NOT NULL
 );

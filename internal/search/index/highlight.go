@@ -19,8 +19,8 @@ type span struct{ start, end int }
 
 func isLiteral(terms []queryTerm, t term) bool {
 	for i := range terms {
-		if terms[i].term == t {
-			return terms[i].literal
+		if terms[i].term == t && terms[i].literal {
+			return true
 		}
 	}
 	return false

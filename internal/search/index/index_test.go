@@ -155,6 +155,7 @@ func TestManyEditsDoNotMakeTheIndexGrow(t *testing.T) {
 func FuzzMarkingChangesNothingButMarks(f *testing.F) {
 	f.Add("서버 점검 <b>", "서버점검")
 	f.Add("㈜½ ﬁne Ǆ e\u0301 ㅅㅂ 1,000.5", "주 1 fine ㅅㅂ")
+	f.Add("refund 서버", `“ㄱㄷ려ㅜㅇ” "tjqj`)
 	f.Add("\xff가\u200d나", "가나")
 	f.Fuzz(func(t *testing.T, text, query string) {
 		x := New()
@@ -165,6 +166,8 @@ func FuzzMarkingChangesNothingButMarks(f *testing.F) {
 				t.Fatalf("%q became %q and %q", text, hit.TitleHTML, hit.SnippetHTML)
 			}
 		}
+		x.Titles(query, now, 3)
+		x.Search(Query{Text: query, Now: now, Limit: 1, Synonyms: NewSynonyms([][]string{{query, text}})})
 		x.InTitle(NewPhrase(query), now)
 		x.InOneDocument(NewPhrase(query), now)
 	})

@@ -47,6 +47,16 @@ func NewPhrase(text string) Phrase {
 
 var connectors = setOf(`- · & / ' .`)
 
+// Holds reports whether the phrase has another's key in it: anywhere if that is Korean, since
+// Korean compounds have no spaces, and otherwise as whole words.
+func (p Phrase) Holds(key string) bool {
+	if !strings.Contains(p.Key, key) {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(key)
+	return scriptOf(first) != alphabetic || hasRun(p.words, key, func(rest string) bool { return rest == "" })
+}
+
 // InTitle reports whether the phrase, spaced in any way, is an unbroken run of whole words in the
 // title of a live document.
 func (x *Index) InTitle(p Phrase, now time.Time) bool {

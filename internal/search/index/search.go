@@ -26,6 +26,7 @@ type Query struct {
 	Now      time.Time
 	Offset   int
 	Limit    int
+	Synonyms Synonyms
 }
 
 // A Result is one page of matches, the best first.
@@ -55,29 +56,46 @@ type tally struct {
 // tallies holds slices that are all zero.
 var tallies = sync.Pool{New: func() any { return new([]tally) }}
 
-// Search runs a query.
+// A reading is one way to take a query: as typed, or with a synonym.
+type reading struct {
+	text  string
+	terms []queryTerm
+}
+
+// Search runs a query. If no document has all of it, it tries the query that was probably meant.
 func (x *Index) Search(q Query) Result {
-	terms := parse(q.Text)
-	result, complete := x.rank(q, terms)
+	result, complete := x.search(q)
 	if !complete {
-		if corrected := x.Correct(q.Text, q.Now); corrected != "" {
-			q.Text, terms = corrected, parse(corrected)
-			result, _ = x.rank(q, terms)
-			result.Corrected = corrected
+		if q.Text = x.Correct(q.Text, q.Now); q.Text != "" {
+			result, _ = x.search(q)
+			result.Corrected = q.Text
 		}
 		// Any notice that comes or goes may change what is corrected.
 		result.Until = x.nextChange(q.Now)
+	}
+	return result
+}
+
+func (x *Index) search(q Query) (Result, bool) {
+	var readings []reading
+	for _, text := range q.Synonyms.variants(q.Text) {
+		readings = append(readings, reading{text, parse(text)})
+	}
+	result, complete := x.rank(q, readings)
+	var terms []queryTerm
+	for _, r := range readings {
+		terms = append(terms, r.terms...)
 	}
 	for i := range result.Hits {
 		hit := &result.Hits[i]
 		hit.TitleHTML, hit.SnippetHTML = highlightTitle(hit.Title, terms), snippet(hit.text(), q.Text, terms)
 	}
-	return result
+	return result, complete
 }
 
-// rank finds the page's documents, and reports whether any match has every essential term. It leaves
-// terms sorted with the rarest first.
-func (x *Index) rank(q Query, terms []queryTerm) (result Result, complete bool) {
+// rank finds the page's documents, each scored by its best reading. It also reports whether any
+// document has every essential term of one.
+func (x *Index) rank(q Query, readings []reading) (result Result, complete bool) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	category, known := x.categories[q.Category]
@@ -86,31 +104,23 @@ func (x *Index) rank(q Query, terms []queryTerm) (result Result, complete bool) 
 	} else if !known {
 		return result, true
 	}
-
-	pooled := tallies.Get().(*[]tally)
-	defer tallies.Put(pooled)
-	if len(*pooled) < len(x.facts) {
-		*pooled = make([]tally, len(x.facts)+len(x.facts)/8)
-	}
-	scores := (*pooled)[:len(x.facts)]
-	defer clear(scores)
-	x.score(terms, scores)
-
-	if phrases := quotations(q.Text); len(phrases) > 0 {
-		x.dropUnquoted(scores, phrases, q.Now)
-	}
-
 	best, clock := topMatches{limit: q.Offset + q.Limit, facts: x.facts}, liveness{now: q.Now.UnixMicro(), until: math.MaxInt64}
-	needed, all := minimumMatch(q.Text, terms)
-	for slot, t := range scores {
-		if t.matched < needed || category != 0 && x.facts[slot].category != category || !clock.admits(&x.facts[slot]) {
-			continue
+	take := func(m match) {
+		if f := &x.facts[m.slot]; (category == 0 || f.category == category) && clock.admits(f) {
+			result.Total++
+			best.offer(m)
 		}
-		if t.titled >= all {
-			t.score *= namedBoost
+	}
+	if len(readings) == 1 {
+		complete = x.matches(readings[0], q.Now, take)
+	} else {
+		scores := map[uint32]float32{}
+		for _, r := range readings {
+			complete = x.matches(r, q.Now, func(m match) { scores[m.slot] = max(scores[m.slot], m.score) }) || complete
 		}
-		result.Total, complete = result.Total+1, complete || t.matched >= all
-		best.offer(match{t.score, uint32(slot)})
+		for slot, score := range scores {
+			take(match{score, slot})
+		}
 	}
 	result.Until = clock.next()
 	best.settle()
@@ -118,6 +128,34 @@ func (x *Index) rank(q Query, terms []queryTerm) (result Result, complete bool) 
 		result.Hits = append(result.Hits, Hit{Document: x.documents[m.slot]})
 	}
 	return result, complete
+}
+
+// matches yields every document that matches a reading, and reports whether a live one has it all.
+func (c *contents) matches(r reading, now time.Time, yield func(match)) (complete bool) {
+	pooled := tallies.Get().(*[]tally)
+	defer tallies.Put(pooled)
+	if len(*pooled) < len(c.facts) {
+		*pooled = make([]tally, len(c.facts)+len(c.facts)/8)
+	}
+	scores := (*pooled)[:len(c.facts)]
+	defer clear(scores)
+	c.score(r.terms, scores)
+	if phrases := quotations(r.text); len(phrases) > 0 {
+		c.dropUnquoted(scores, phrases, now)
+	}
+
+	needed, all := minimumMatch(r.text, r.terms)
+	for slot, t := range scores {
+		if t.matched < needed {
+			continue
+		}
+		if t.titled >= all {
+			t.score *= namedBoost
+		}
+		complete = complete || t.matched >= all && c.facts[slot].liveAt(now.UnixMicro())
+		yield(match{t.score, uint32(slot)})
+	}
+	return complete
 }
 
 // score adds every term's part to the tallies. It leaves terms sorted with the rarest first.

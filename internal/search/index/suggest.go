@@ -48,9 +48,9 @@ func hasPrefixUnspaced(text, prefix string) bool {
 	return true
 }
 
-// Titles returns the live titles in which some words continue what is being typed: those that start
-// with it first, and then the newest. until is when a publication or an expiry changes the answer.
-func (x *Index) Titles(text string, now time.Time, limit int) (titles []string, until time.Time) {
+// Titles returns the live documents in whose titles some words continue what is being typed: those
+// that start with it first, and then the newest. until is when a publication or an expiry changes the answer.
+func (x *Index) Titles(text string, now time.Time, limit int) (titled []*Document, until time.Time) {
 	typed := Typing(text)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
@@ -66,7 +66,7 @@ func (x *Index) Titles(text string, now time.Time, limit int) (titles []string, 
 	}
 	best.settle()
 	for _, m := range best.matches {
-		titles = append(titles, x.documents[m.slot].Title)
+		titled = append(titled, x.documents[m.slot])
 	}
-	return titles, clock.next()
+	return titled, clock.next()
 }

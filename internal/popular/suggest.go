@@ -1,0 +1,67 @@
+package popular
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/marquee/cache"
+	"example.com/marquee/internal/response"
+	"example.com/marquee/internal/search/index"
+)
+
+const (
+	mostSuggestions = 10
+	// mostPopularSuggestions leaves room for titles.
+	mostPopularSuggestions = 4
+)
+
+// Suggestions are what somebody may be about to type.
+type Suggestions struct {
+	Items []Suggestion `json:"items" nullable:"false"`
+}
+
+// A Suggestion is a public popular term, or the title of a live notice.
+type Suggestion struct {
+	Text string `json:"text"`
+}
+
+// Suggest returns [Suggestions] for the start of a search.
+func (b *Board) Suggest(ctx context.Context, typed string) (*response.Body, cache.Source, error) {
+	version, err := b.Indexer.Version(ctx, blocksChanged)
+	if err != nil {
+		return nil, 0, err
+	}
+	return b.suggestions.Get(ctx, typed, version)
+}
+
+func (b *Board) loadSuggestions(ctx context.Context, typed string) (loaded cache.Item[*response.Body], err error) {
+	// Titles do not need the ranking, so they go on without it.
+	var top Ranking
+	if body, _, err := b.Top(ctx, Query{Day, MaxLimit}); err == nil {
+		if err := json.Unmarshal(body.Plain.Bytes, &top); err != nil {
+			return loaded, err
+		}
+	}
+	var s Suggestions
+	keys := index.Typing(typed)
+	for _, term := range top.Items {
+		if len(s.Items) < mostPopularSuggestions && index.Continues(index.Typing(term.Term), keys) {
+			s.Items = append(s.Items, Suggestion{term.Term})
+		}
+	}
+	check := b.Indexer.Checker()
+	titled, until := b.Indexer.Index.Titles(typed, b.Feed.Now(), 2*mostSuggestions)
+	if titled, err = check(ctx, titled); err != nil {
+		return loaded, err
+	}
+	for _, d := range titled {
+		if len(s.Items) < mostSuggestions && !slices.Contains(s.Items, Suggestion{d.Title}) {
+			s.Items = append(s.Items, Suggestion{d.Title})
+		}
+	}
+	loaded.Until = until
+	loaded.Value, err = response.New(s)
+	return loaded, err
+}

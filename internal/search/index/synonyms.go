@@ -1,0 +1,61 @@
+package index
+
+import "slices"
+
+const (
+	// longestSynonym is the most words of a query that are looked up together.
+	longestSynonym = 6
+	// mostVariants bounds the searches that one query becomes.
+	mostVariants = 12
+)
+
+// Synonyms maps the key of a phrase to the others that mean the same.
+type Synonyms map[string][]string
+
+// NewSynonyms makes each term of a group stand for the others.
+func NewSynonyms(groups [][]string) Synonyms {
+	s := Synonyms{}
+	for _, group := range groups {
+		for i, term := range group {
+			key := NewPhrase(term).Key
+			s[key] = slices.Concat(s[key], group[:i], group[i+1:])
+		}
+	}
+	return s
+}
+
+// variants returns the query, and then the query with each of its phrases replaced by a synonym.
+// Quotes ask for the very words.
+func (s Synonyms) variants(text string) []string {
+	variants := []string{text}
+	if len(s) == 0 || len(quotations(text)) > 0 {
+		return variants
+	}
+	type piece struct {
+		whole, bare string // with and without a particle
+		start, end  int
+	}
+	var pieces []piece
+	text = compose(text)
+	for w := range words(text) {
+		bare := w
+		if w.script == syllabic {
+			bare = &word{letters: w.letters[:withoutParticle(w)]}
+		}
+		pieces = append(pieces, piece{w.String(), bare.String(), w.start(), w.end()})
+	}
+	for i, first := range pieces {
+		key := ""
+		for _, last := range pieces[i:min(len(pieces), i+longestSynonym)] {
+			others := s[key+last.whole]
+			if others == nil {
+				others = s[key+last.bare]
+			}
+			for _, other := range others {
+				variants = append(variants, text[:first.start]+" "+other+" "+text[last.end:])
+			}
+			key += last.whole
+		}
+	}
+	return variants[:min(len(variants), mostVariants)]
+}

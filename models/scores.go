@@ -1,0 +1,147 @@
+package models
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"example.com/marquee/ranking"
+)
+
+// A Score is a member's standing in one period of a board.
+type Score struct {
+	BoardID int64  `gorm:"primaryKey;autoIncrement:false"`
+	Period  string `gorm:"primaryKey"`
+	Member  string `gorm:"primaryKey"`
+	Name    string
+	Demerit int64
+	Reached int64
+	Removed bool
+	Version int64
+}
+
+// TableName names the table for GORM.
+func (Score) TableName() string { return "marquee_scores" }
+
+// Entry returns the score as rankings take it.
+func (s *Score) Entry() ranking.Entry {
+	return ranking.Entry{Member: s.Member, Score: -s.Demerit, Reached: s.Reached, Removed: s.Removed}
+}
+
+func scoresOf(db *gorm.DB, board int64, period string) *gorm.DB {
+	return db.Model(&Score{}).Where("board_id = ? AND period = ?", board, period)
+}
+
+// Score returns a member's score, which is Removed if there is none.
+func (tx *Tx) Score(board int64, period, member string) (Score, error) {
+	score, err := take[Score](scoresOf(tx.db, board, period), "member", member)
+	if errors.Is(err, ErrNotFound) {
+		return Score{BoardID: board, Period: period, Member: member, Removed: true}, nil
+	}
+	return score, err
+}
+
+// SaveScore stores a score.
+func (tx *Tx) SaveScore(score Score) error {
+	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&score).Error
+}
+
+// RemoveMember removes a member from every period of a board, and reports whether they were in any.
+func (tx *Tx) RemoveMember(board Leaderboard, member string) (bool, error) {
+	result := tx.db.Exec("UPDATE marquee_scores SET removed = TRUE, name = '', version = ? WHERE board_id = ? AND member = ? AND NOT removed",
+		board.Version, board.ID, member)
+	return result.RowsAffected > 0, result.Error
+}
+
+// Scores is one period of a board. It is a [ranking.Source] and a [ranking.Table].
+type Scores struct {
+	DB     *DB
+	Board  int64
+	Period string
+}
+
+func (s Scores) all(ctx context.Context) *gorm.DB {
+	return scoresOf(s.DB.read.WithContext(ctx), s.Board, s.Period)
+}
+
+func (s Scores) ranked(ctx context.Context) *gorm.DB {
+	return s.all(ctx).Where("removed = FALSE")
+}
+
+// entries runs a query by hand, since a rebuild reads a million rows, and returns the last one's version.
+func entries(query *gorm.DB) (entries []ranking.Entry, version int64, err error) {
+	rows, err := query.Select("member, -demerit, reached, removed, version").Rows()
+	if err != nil {
+		return nil, 0, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var e ranking.Entry
+		if err := rows.Scan(&e.Member, &e.Score, &e.Reached, &e.Removed, &version); err != nil {
+			return nil, 0, err
+		}
+		entries = append(entries, e)
+	}
+	return entries, version, rows.Err()
+}
+
+// Version returns the board's.
+func (s Scores) Version(ctx context.Context) (int64, error) {
+	return scan[int64](s.DB.read.WithContext(ctx).Raw("SELECT version FROM marquee_leaderboards WHERE id = ?", s.Board))
+}
+
+// All yields every entry, in order of member so that none is met twice.
+func (s Scores) All(ctx context.Context, yield func([]ranking.Entry) error) error {
+	for after := ""; ; {
+		part, _, err := entries(s.all(ctx).Where("member > ?", after).Order("member").Limit(10_000))
+		if err != nil || len(part) == 0 {
+			return err
+		}
+		after = part[len(part)-1].Member
+		if err := yield(slices.DeleteFunc(part, func(e ranking.Entry) bool { return e.Removed })); err != nil {
+			return err
+		}
+	}
+}
+
+// Since returns the entries that changed after a version. No two in a period have the same one.
+func (s Scores) Since(ctx context.Context, version int64, limit int) ([]ranking.Entry, int64, error) {
+	changed, through, err := entries(s.all(ctx).Where("version > ?", version).Order("version").Limit(limit))
+	if len(changed) < limit {
+		through = 0
+	}
+	return changed, through, err
+}
+
+// Range returns part of the ranking.
+func (s Scores) Range(ctx context.Context, offset, count int) (slice ranking.Slice, err error) {
+	slice.Offset = offset
+	if slice.Total, err = scan[int](s.ranked(ctx).Select("count(*)")); err == nil && offset < slice.Total {
+		slice.Entries, _, err = entries(s.ranked(ctx).Order("demerit, reached").Offset(offset).Limit(count))
+	}
+	return slice, err
+}
+
+// Above counts the entries that rank above a member's.
+func (s Scores) Above(ctx context.Context, member string) (int, error) {
+	own, err := take[Score](s.all(ctx), "member", member)
+	if errors.Is(err, ErrNotFound) || own.Removed {
+		return 0, ranking.ErrNotRanked
+	} else if err != nil {
+		return 0, err
+	}
+	return scan[int](s.ranked(ctx).Select("count(*)").Where("(demerit, reached) < (?, ?)", own.Demerit, own.Reached))
+}
+
+// Names returns the members' names.
+func (s Scores) Names(ctx context.Context, members []string) (map[string]string, error) {
+	rows, err := scan[[]Score](s.all(ctx).Select("member, name").Where("member IN ?", members))
+	names := make(map[string]string, len(rows))
+	for _, row := range rows {
+		names[row.Member] = row.Name
+	}
+	return names, err
+}
