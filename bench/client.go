@@ -59,9 +59,10 @@ func (b *bench) noticeOfSize(size int) (int, error) {
 	return best, nil
 }
 
-// searches returns the paths of searches for two neighbouring words of a title, for every title.
+// searches returns the paths of different searches for two neighbouring words of a title, for every title.
 func (b *bench) searches() ([]string, error) {
 	var paths []string
+	met := map[string]bool{}
 	for page := 1; page <= min(b.count, 30_000)/response.MaxPerPage; page++ {
 		var list response.List[notice.Summary]
 		if _, err := b.get(fmt.Sprintf("%s/notices?per_page=%d&page=%d", api, response.MaxPerPage, page), &list); err != nil {
@@ -70,7 +71,9 @@ func (b *bench) searches() ([]string, error) {
 		for _, n := range list.Items {
 			if words := strings.Fields(n.Title); len(words) >= 2 {
 				at := int(n.ID) % (len(words) - 1)
-				paths = append(paths, api+"/search?per_page=10&q="+url.QueryEscape(words[at]+" "+words[at+1]))
+				if q := words[at] + " " + words[at+1]; !met[q] {
+					paths, met[q] = append(paths, api+"/search?per_page=10&q="+url.QueryEscape(q)), true
+				}
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	_ "embed" // for the script
 	"fmt"
+	mathrand "math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
@@ -21,8 +22,10 @@ var loadScript []byte
 type load struct {
 	requests    []string // as load.lua takes them, sent in turn
 	gzip        bool
-	addresses   int // 1 unless set
-	connections int // the usual number unless set
+	json        bool         // name the type of the bodies
+	addresses   int          // 1 unless set
+	before      func() error // if set, is called before each run
+	connections int          // the usual number unless set
 }
 
 func gets(paths ...string) load {
@@ -44,7 +47,14 @@ type sample struct {
 
 // measure runs wrk once. Any error or unexpected status makes the run void.
 func (b *bench) measure(t target, l load, duration time.Duration) (s sample, err error) {
-	if err := os.WriteFile(b.path("requests"), []byte(strings.Join(l.requests, "\n")), 0o600); err != nil {
+	if l.before != nil {
+		if err := l.before(); err != nil {
+			return s, err
+		}
+	}
+	// Each run starts somewhere else, or it would find the start of the last one in a cache.
+	start := mathrand.IntN(len(l.requests))
+	if err := os.WriteFile(b.path("requests"), []byte(strings.Join(slices.Concat(l.requests[start:], l.requests[:start]), "\n")), 0o600); err != nil {
 		return s, err
 	}
 	args := []string{
@@ -53,6 +63,9 @@ func (b *bench) measure(t target, l load, duration time.Duration) (s sample, err
 	}
 	if l.gzip {
 		args = append(args, "-H", "Accept-Encoding: gzip")
+	}
+	if l.json {
+		args = append(args, "-H", "Content-Type: application/json")
 	}
 	before := usageOf(t.process.Pid)
 	output, err := loadCore.Command("wrk", append(args, t.url, "--", rand.Text()[:8], strconv.Itoa(max(1, l.addresses)), b.path("requests"))...).CombinedOutput()

@@ -17,13 +17,15 @@ import (
 )
 
 type options struct {
-	notices  string
-	count    int
-	embedded bool
-	apart    bool
-	rounds   int
-	duration time.Duration
-	only     *regexp.Regexp
+	notices    string
+	count      int
+	members    int
+	openSearch string
+	embedded   bool
+	apart      bool
+	rounds     int
+	duration   time.Duration
+	only       *regexp.Regexp
 }
 
 func main() {
@@ -31,10 +33,12 @@ func main() {
 	o := options{only: regexp.MustCompile("")}
 	flag.StringVar(&o.notices, "notices", "", "a JSON Lines `file` to import, in place of made-up notices")
 	flag.IntVar(&o.count, "count", 30_000, "how many notices to make up")
+	flag.IntVar(&o.members, "members", 1_000_000, "the size of the leaderboard")
+	flag.StringVar(&o.openSearch, "opensearch", "", "the `path` of bin/opensearch, to compare search with")
 	flag.BoolVar(&o.embedded, "embedded", false, "run Marquee in embedded mode")
 	flag.BoolVar(&o.apart, "stores-apart", false, "put Redis and PostgreSQL on the load's processor instead of the server's")
 	flag.IntVar(&o.rounds, "rounds", 3, "runs of each server, of which the median counts")
-	flag.DurationVar(&o.duration, "duration", 3*time.Second, "the length of a run, in whole seconds")
+	flag.DurationVar(&o.duration, "duration", 2*time.Second, "the length of a run, in whole seconds")
 	flag.Func("only", "a `pattern` for the names of the cases to run", func(pattern string) (err error) {
 		o.only, err = regexp.Compile(pattern)
 		return err
@@ -59,7 +63,7 @@ func run(o options) error {
 		mode = "embedded"
 	}
 	fmt.Printf("%d notices, %s mode, %s, median of %d runs of %v over %d connections.\n", b.count, mode, runtime.Version(), o.rounds, o.duration, connections)
-	for _, section := range []func() error{b.cachedReads, b.people, b.otherWork, b.footprint} {
+	for _, section := range []func() error{b.cachedReads, b.people, b.uncachedSearch, b.otherWork, b.leaderboard, b.footprint} {
 		if err := section(); err != nil {
 			return err
 		}

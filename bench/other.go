@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"net/url"
 	"slices"
 )
 
@@ -15,17 +16,14 @@ type work struct {
 
 // otherWork times what has no peer here. Between them, the cases also fill every cache.
 func (b *bench) otherWork() error {
-	searches, err := b.searches()
-	if err != nil {
-		return err
-	}
 	random := rand.New(rand.NewPCG(1, 1))
 	zipf, order := rand.NewZipf(random, 1.01, 1, uint64(b.count-1)), random.Perm(b.count)
-	var skewed, every, pages []string
+	var skewed, every, pages, suggestions []string
 	for range 200_000 {
 		skewed = append(skewed, noticePath(order[zipf.Uint64()]+1))
 	}
 	for i, id := range order {
+		suggestions = append(suggestions, api+"/search/suggest?q="+url.QueryEscape(string([]rune{'가' + rune(id%399)*28, '가' + rune(i%399)*28})))
 		every = append(every, noticePath(id+1))
 		pages = append(pages, fmt.Sprintf("%s/notices?page=%d&per_page=%d", api, id/100+1, i%81+20))
 	}
@@ -41,7 +39,7 @@ func (b *bench) otherWork() error {
 		{"Notices by a Zipf law", gets(skewed...)},
 		{"Every notice in turn, gzip", compressed},
 		{"Lists, each a different page", gets(pages...)},
-		{"Searches, each different", gets(searches...)},
+		{"Suggestions, each different", gets(suggestions...)},
 		{"Edits, one at a time", edits},
 	}, func(w work) bool { return !b.only.MatchString(w.name) })...)
 }

@@ -21,10 +21,11 @@ var (
 
 type bench struct {
 	options
-	dir      string
-	redisURL string
-	token    string
-	marquee  target
+	dir         string
+	redisURL    string
+	databaseURL string
+	token       string
+	marquee     target
 
 	importTook, startTook time.Duration
 	started               []*rig.Process
@@ -91,7 +92,7 @@ func (b *bench) startStores() (map[string]string, error) {
 		return settings, err
 	}
 	postgres, url, err := core.Postgres(b.path("postgres"))
-	settings["database.url"], settings["redis.url"] = url, b.redisURL
+	b.databaseURL, settings["database.url"], settings["redis.url"] = url, url, b.redisURL
 	_, err = b.keep(postgres, err)
 	return settings, err
 }

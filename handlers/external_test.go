@@ -79,7 +79,7 @@ func TestAnExternalTokenCanBeExchangedAndRevoked(t *testing.T) {
 	for i, revoke := range []func(person testenv.Client, id string){
 		func(person testenv.Client, _ string) { person.Do("DELETE", "/me/sessions", nil).Want(204) },
 		func(person testenv.Client, _ string) { person.Do("DELETE", "/me", nil).Want(204) },
-		func(person testenv.Client, id string) {
+		func(_ testenv.Client, id string) {
 			s.Admin().Do("PATCH", "/admin/users/"+id, fields{"banned": true}).Want(200)
 			testenv.Equal(t, "during a ban", s.External("2", fields{"iat": later}).Get("/me").Outcome(), "banned")
 			s.Admin().Do("PATCH", "/admin/users/"+id, fields{"banned": false}).Want(200)

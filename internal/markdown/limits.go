@@ -59,7 +59,7 @@ func Check(source string) error {
 // nesting is the most lists and quotes that a line can be inside.
 func nesting(line string) (depth int64) {
 	var indent int64
-	for i := 0; i < len(line); i++ {
+	for i := range len(line) {
 		spaced := i+1 < len(line) && (line[i+1] == ' ' || line[i+1] == '\t')
 		switch b := line[i]; {
 		case b == ' ':

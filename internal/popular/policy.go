@@ -75,9 +75,10 @@ func (p policy) publicSpelling(key string, spellings []string, searchers int64) 
 		if i == 0 {
 			first = reason
 		}
-		if reason == "" {
+		switch reason {
+		case "":
 			return spelling, ""
-		} else if reason == blocked {
+		case blocked:
 			return "", blocked
 		}
 	}

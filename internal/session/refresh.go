@@ -79,7 +79,8 @@ func (s *Sessions) Refresh(ctx context.Context, refreshToken string, from events
 			return false, nil
 		}
 		// The token can be ahead of a database that was restored.
-		session.Generation, session.Rotations = generation+1, append(inGrace[max(0, len(inGrace)-maxRotations):], now.UnixMilli())
+		inGrace = append(inGrace, now.UnixMilli())
+		session.Generation, session.Rotations = generation+1, inGrace[max(0, len(inGrace)-maxRotations):]
 		s.touch(&session, from, now)
 		return false, tx.UpdateSession(&session)
 	})

@@ -48,8 +48,8 @@ func withoutParticle(w *word) int {
 	l := w.letters
 	for length := max(1, len(l)-3); length < len(l); length++ {
 		ending, endsInVowel := (&word{letters: l[length:]}).String(), (l[length-1].r-firstSyllable)%finals == 0
-		fits := !(afterConsonant[ending] && endsInVowel || afterVowel[ending] && !endsInVowel)
-		if particles[ending] && fits && (length > 1 || afterOneSyllable[ending]) {
+		clashes := afterConsonant[ending] && endsInVowel || afterVowel[ending] && !endsInVowel
+		if particles[ending] && !clashes && (length > 1 || afterOneSyllable[ending]) {
 			return length
 		}
 	}
