@@ -2,6 +2,7 @@ package handlers_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -16,16 +17,13 @@ const (
 	everyone = "guest root " + people + " " + keys
 )
 
-// allowed has every route but HEAD's, and who gets past its guard. A key goes by its one scope.
-var allowed = map[string]string{
-	"GET /":             everyone,
+// guards has every route but HEAD's and the pages', and who gets past its guard. A key goes by its one scope.
+var guards = map[string]string{
 	"GET /healthz":      everyone,
 	"GET /readyz":       everyone,
 	"GET /docs":         everyone,
 	"GET /docs/*asset":  everyone,
 	"GET /openapi.json": everyone,
-	"GET /admin/setup":  "", // only its own token opens it
-	"POST /admin/setup": "",
 
 	"GET /api/v1/home":                               everyone,
 	"GET /api/v1/notices":                            everyone,
@@ -121,7 +119,8 @@ func TestEveryRouteAdmitsExactlyThoseItShould(t *testing.T) {
 		}
 	}
 
-	met := map[string]bool{}
+	met, allowed := map[string]bool{}, maps.Clone(guards)
+	maps.Copy(allowed, pageGuards)
 	for _, r := range s.router.Routes() {
 		name := strings.Replace(r.Method, "HEAD", "GET", 1) + " " + r.Path
 		admitted, listed := allowed[name]
@@ -149,7 +148,7 @@ func TestEveryRouteAdmitsExactlyThoseItShould(t *testing.T) {
 func TestEveryRouteRefusesABadBearerToken(t *testing.T) {
 	s := newSite(t, "admin.token", "")
 	for method, path := range s.apiRoutes {
-		if allowed[method+" /api/v1"+path] == everyone && strings.HasPrefix(path, "/auth/") {
+		if guards[method+" /api/v1"+path] == everyone && strings.HasPrefix(path, "/auth/") {
 			continue // these take their credentials from the body
 		}
 		for _, token := range []string{"", "wrong", "mq_wrong", testenv.AdminToken} {

@@ -19,6 +19,5 @@ func docsRoutes(router *gin.Engine, api huma.API) error {
 	page := gin.WrapH(v5emb.New("Marquee API", "/openapi.json", "/docs/"))
 	get(router, "/docs", page)
 	get(router, "/docs/*asset", page)
-	get(router, "/", func(c *gin.Context) { c.Redirect(http.StatusFound, "/docs") })
 	return nil
 }

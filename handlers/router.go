@@ -54,7 +54,7 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 	} {
 		add(api)
 	}
-	s.setUpRoutes(router)
+	s.pageRoutes(router)
 	s.healthRoutes(router)
 	return router, docsRoutes(router, api)
 }
