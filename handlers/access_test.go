@@ -34,6 +34,10 @@ var guards = map[string]string{
 	"GET /api/v1/search/suggest":                     everyone,
 	"GET /api/v1/leaderboards/:name":                 everyone,
 	"GET /api/v1/leaderboards/:name/members/:member": everyone,
+	"GET /api/v1/leaderboards":                       everyone,
+	"GET /api/v1/drops":                              everyone,
+	"GET /api/v1/drops/:id":                          everyone,
+	"GET /api/v1/drops/:id/seats":                    everyone,
 	"GET /api/v1/presence":                           everyone,
 
 	"POST /api/v1/auth/register": everyone,
@@ -53,6 +57,9 @@ var guards = map[string]string{
 	"DELETE /api/v1/me/searches":     people,
 	"GET /api/v1/me/activity":        people,
 	"DELETE /api/v1/me/activity":     people,
+	"GET /api/v1/me/claims":          people,
+	"DELETE /api/v1/me/claims/:id":   people,
+	"POST /api/v1/drops/:id/claims":  people,
 	"POST /api/v1/me/heartbeat":      people,
 
 	"GET /api/v1/admin/notices":                               "root admin editor notices",
@@ -85,6 +92,15 @@ var guards = map[string]string{
 	"DELETE /api/v1/admin/leaderboards/:name":                 "root admin scores",
 	"POST /api/v1/admin/leaderboards/:name/scores":            "root admin scores",
 	"DELETE /api/v1/admin/leaderboards/:name/members/:member": "root admin scores",
+	"GET /api/v1/admin/drops":                                 "root admin drops",
+	"POST /api/v1/admin/drops":                                "root admin drops",
+	"GET /api/v1/admin/drops/:id":                             "root admin drops",
+	"PATCH /api/v1/admin/drops/:id":                           "root admin drops",
+	"GET /api/v1/admin/drops/:id/claims":                      "root admin drops",
+	"POST /api/v1/admin/drops/:id/claims":                     "root admin drops",
+	"POST /api/v1/admin/drops/:id/redeem":                     "root admin drops",
+	"POST /api/v1/admin/claims/:id/confirm":                   "root admin drops",
+	"POST /api/v1/admin/claims/:id/cancel":                    "root admin drops",
 	"GET /api/v1/admin/audit":                                 "root admin",
 }
 

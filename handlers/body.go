@@ -28,10 +28,7 @@ func limitBodyTime(c *gin.Context) {
 func (s *server) readJSON(c *gin.Context, limit int64, required bool) bool {
 	data, err := readBody(c, limit)
 	if err == nil && (required || len(data) > 0) {
-		err = input.CheckJSON(data)
-		if _, named := errors.AsType[*input.Error](err); err != nil && !named {
-			err = newProblem(http.StatusBadRequest, "malformed_json", err.Error())
-		}
+		err = malformed(input.CheckJSON(data))
 	}
 	if err != nil {
 		s.fail(c, err)
@@ -62,16 +59,49 @@ func decodeJSON(data []byte, into any) error {
 	return err
 }
 
+// decodeBody is for a plain route, which huma does not parse for. The body may be left out.
+func decodeBody[T any](c *gin.Context) (body T, err error) {
+	data, err := readBody(c, maxJSON)
+	if err != nil || len(data) == 0 || string(data) == "{}" {
+		return body, err
+	}
+	decoded := new(T) // body itself would be allocated for every request
+	err = json.Unmarshal(data, decoded, json.RejectUnknownMembers(true))
+	if unfit, ok := errors.AsType[*json.SemanticError](err); ok {
+		return body, unfitField(unfit)
+	}
+	return *decoded, malformed(input.ExplainJSON(data, err))
+}
+
+func unfitField(err *json.SemanticError) error {
+	for field := range err.JSONPointer.Tokens() {
+		if errors.Is(err, json.ErrUnknownName) {
+			return input.Invalid(field, "is not a field of this request")
+		}
+		return input.Invalid(field, "is out of range or of the wrong type")
+	}
+	return invalidInput(notAnObject)
+}
+
+// malformed makes a 400 of an error in JSON that names no field.
+func malformed(err error) error {
+	if _, named := errors.AsType[*input.Error](err); err != nil && !named {
+		return newProblem(http.StatusBadRequest, "malformed_json", err.Error())
+	}
+	return err
+}
+
 const unfitValue = "unfit value of "
 
-func readBody(c *gin.Context, limit int64) ([]byte, error) {
-	tooLarge := newProblem(http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request body is larger than the limit of %d bytes", limit))
-	if c.Request.ContentLength > limit {
-		return nil, tooLarge
+func readBody(c *gin.Context, limit int64) (data []byte, err error) {
+	if length := c.Request.ContentLength; 0 <= length && length <= 512 {
+		data = make([]byte, length) // a claim's few bytes are not worth a buffer that can grow
+		_, err = io.ReadFull(c.Request.Body, data)
+	} else if length <= limit {
+		data, err = io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
 	}
-	data, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, tooLarge
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || c.Request.ContentLength > limit {
+		return nil, newProblem(http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request body is larger than the limit of %d bytes", limit))
 	} else if err != nil {
 		return nil, newProblem(http.StatusBadRequest, "unreadable_body", "the request body did not arrive whole")
 	}

@@ -26,7 +26,7 @@ func (s *server) historyRoutes(api huma.API) {
 	registerPlain[struct{}, withBody[Items[history.RecentSearch]]](s, api,
 		mine(http.MethodGet, "/searches", "listMySearches", "List my last 10 searches"), s.readHistory(models.RecentSearches))
 	registerPlain[struct{}, withBody[Items[history.Action]]](s, api,
-		mine(http.MethodGet, "/activity", "listMyActivity", "List my last 100 sign-ins, views and searches"), s.readHistory(models.Activity))
+		mine(http.MethodGet, "/activity", "listMyActivity", "List my last 100 sign-ins, views, searches and claims"), s.readHistory(models.Activity))
 	register(s, api, mine(http.MethodDelete, "/searches", "deleteMySearches", "Delete my searches, from my activity too"), s.deleteSearches)
 	register(s, api, mine(http.MethodDelete, "/activity", "deleteMyActivity", "Delete my activity"), s.deleteActivity)
 }

@@ -44,13 +44,16 @@ type putBoardInput struct {
 
 type scoreInput struct {
 	BoardName
-	Key  string `header:"Idempotency-Key" doc:"Makes a retry within a day safe."`
+	Retry
 	Body leaderboard.Submission
 }
 
 func (s *server) leaderboardRoutes(api huma.API) {
 	const tag = "Leaderboards"
 	notFound := []int{http.StatusNotFound}
+	registerCached[PageParams, response.List[leaderboard.Board]](s, api, route{
+		path: "/leaderboards", id: "listLeaderboards", tag: tag, summary: "List the leaderboards",
+	}, s.readLeaderboard)
 	registerCached[ranksParams, leaderboard.Ranks](s, api, route{
 		path: "/leaderboards/{name}", id: "listRanks", tag: tag, summary: "Read a leaderboard", errors: notFound,
 		description: "At most a second behind. Of equal scores, the one reached first ranks higher.",
@@ -62,7 +65,7 @@ func (s *server) leaderboardRoutes(api huma.API) {
 	admin := func(method, path, id, summary string, errors ...int) route {
 		return route{method: method, path: "/admin/leaderboards" + path, id: id, summary: summary, errors: errors, tag: "Admin: leaderboards", access: adminsOrKeys("scores")}
 	}
-	register(s, api, admin(http.MethodGet, "", "listLeaderboards", "List the leaderboards"),
+	register(s, api, admin(http.MethodGet, "", "adminListLeaderboards", "List the leaderboards"),
 		func(ctx context.Context, in *PageParams) (*withBody[response.List[leaderboard.Board]], error) {
 			return answer(s.Boards.List(ctx, in.page()))
 		})

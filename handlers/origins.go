@@ -26,7 +26,7 @@ func (s *server) allowOrigins(router *gin.Engine) error {
 	allow := cors.New(cors.Config{
 		AllowOriginFunc:  s.isOurApp,
 		AllowMethods:     []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"},
-		AllowHeaders:     []string{"Authorization", "Content-Type", "If-None-Match"},
+		AllowHeaders:     []string{"Authorization", "Content-Type", "If-None-Match", "Idempotency-Key"},
 		ExposeHeaders:    []string{"ETag", "Cache-Status", "Retry-After", "Location"},
 		AllowCredentials: true,
 		MaxAge:           2 * time.Hour,

@@ -16,6 +16,7 @@ import (
 
 	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/ratelimit"
+	"example.com/marquee/internal/response"
 )
 
 // Problem is an error as RFC 9457 has it. It is exported for its name in the OpenAPI document.
@@ -27,6 +28,7 @@ type Problem struct {
 	Errors []FieldError `json:"errors,omitempty" nullable:"false" doc:"The fields at fault, in a 422."`
 
 	retryAfter time.Duration
+	encoded    []byte // set in the refusals, which a sold-out drop sends as often as any cached read
 }
 
 // A FieldError names a field and what is wrong with it.
@@ -34,6 +36,8 @@ type FieldError struct {
 	Field   string `json:"field"`
 	Message string `json:"message"`
 }
+
+var notAnObject = FieldError{"", "the request body must be a JSON object of the documented fields"}
 
 func newProblem(status int, code, detail string) *Problem {
 	return &Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
@@ -55,7 +59,7 @@ func (p *Problem) Error() string { return p.Detail }
 func (p *Problem) GetStatus() int { return p.Status }
 
 // ContentType gives huma the media type.
-func (*Problem) ContentType(string) string { return "application/problem+json" }
+func (*Problem) ContentType(string) string { return problemType[0] }
 
 // GetHeaders returns the headers that the status calls for.
 func (p *Problem) GetHeaders() http.Header {
@@ -70,6 +74,9 @@ func (p *Problem) GetHeaders() http.Header {
 
 // problemOf decides what the caller is told. Any error it does not know is logged, and not shown.
 func (s *server) problemOf(ctx context.Context, err error) *Problem {
+	if p := refusalOf(err); p != nil {
+		return p
+	}
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	}
@@ -81,9 +88,6 @@ func (s *server) problemOf(ctx context.Context, err error) *Problem {
 		p.retryAfter = exceeded.RetryAfter
 		return p
 	}
-	if p := refusalOf(err); p != nil {
-		return p
-	}
 	if !errors.Is(ctx.Err(), context.Canceled) {
 		s.failureLog.Do(func() { s.Log.Error("a request could not be served", "error", err) })
 	}
@@ -93,13 +97,22 @@ func (s *server) problemOf(ctx context.Context, err error) *Problem {
 // fail answers with the error.
 func (s *server) fail(c *gin.Context, err error) {
 	p := s.problemOf(c.Request.Context(), err)
-	maps.Copy(c.Writer.Header(), p.GetHeaders())
-	c.Header("Content-Type", p.ContentType(""))
-	c.Header("Cache-Control", "no-store")
-	c.Header("X-Content-Type-Options", "nosniff")
+	h, data := c.Writer.Header(), p.encoded
+	if data == nil {
+		data = p.encode()
+	}
+	maps.Copy(h, p.GetHeaders())
+	h["Content-Type"], h["Cache-Control"], h["X-Content-Type-Options"] = problemType, noStore, noSniff
 	c.Status(p.Status)
 	c.Abort()
-	_ = writeJSON(c.Writer, p) // the client has gone
+	_, _ = c.Writer.Write(data) // the client has gone
+}
+
+var problemType, noStore, noSniff = []string{"application/problem+json"}, []string{"no-store"}, []string{"nosniff"}
+
+func (p *Problem) encode() []byte {
+	data, _ := response.Marshal(p) // it is only text and numbers
+	return data
 }
 
 var missingProperty = regexp.MustCompile(`^expected required property (\S+) to be present$`)
@@ -120,7 +133,7 @@ func newHumaError(status int, message string, errs ...error) huma.StatusError {
 		} else if field != "" {
 			fields = append(fields, FieldError{field, field + ": " + detail.Message})
 		} else {
-			fields = append(fields, FieldError{"", "the request body must be a JSON object of the documented fields"})
+			fields = append(fields, notAnObject)
 		}
 	}
 	if len(fields) > 0 {

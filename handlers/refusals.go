@@ -6,6 +6,8 @@ import (
 
 	"example.com/marquee/internal/account"
 	"example.com/marquee/internal/apikey"
+	"example.com/marquee/internal/drop"
+	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/leaderboard"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/password"
@@ -20,6 +22,12 @@ var refusals = []struct {
 	status int
 	code   string
 }{
+	{drop.ErrSoldOut, http.StatusConflict, "sold_out"}, // first, since a crowd gets these
+	{drop.ErrNotOpen, http.StatusConflict, "not_open"},
+	{drop.ErrClosed, http.StatusConflict, "closed"},
+	{drop.ErrSeatTaken, http.StatusConflict, "seat_taken"},
+	{drop.ErrLimitReached, http.StatusConflict, "limit_reached"},
+
 	{token.ErrInvalid, http.StatusUnauthorized, "invalid_token"},
 	{token.ErrExpired, http.StatusUnauthorized, "token_expired"},
 	{session.ErrSignedOut, http.StatusUnauthorized, "signed_out"},
@@ -32,6 +40,7 @@ var refusals = []struct {
 	{session.ErrBannedSignIn, http.StatusForbidden, "banned"},
 	{session.ErrRegistrationOff, http.StatusForbidden, "registration_closed"},
 	{session.ErrNotExternal, http.StatusForbidden, "not_external"},
+	{drop.ErrWrongClaimant, http.StatusForbidden, "wrong_claimant"},
 	{account.ErrStaff, http.StatusForbidden, "forbidden"},
 	{account.ErrSetUpOver, http.StatusForbidden, "setup_over"},
 
@@ -40,6 +49,9 @@ var refusals = []struct {
 	{session.ErrNotFound, http.StatusNotFound, "not_found"},
 	{leaderboard.ErrNotFound, http.StatusNotFound, "not_found"},
 	{popular.ErrNotBlocked, http.StatusNotFound, "not_found"},
+	{drop.ErrNotFound, http.StatusNotFound, "not_found"},
+	{drop.ErrNoClaim, http.StatusNotFound, "not_found"},
+	{drop.ErrNoCode, http.StatusNotFound, "not_found"},
 	{apikey.ErrNotFound, http.StatusNotFound, "not_found"},
 
 	{notice.ErrOldVersion, http.StatusConflict, "version_conflict"},
@@ -49,17 +61,31 @@ var refusals = []struct {
 	{account.ErrNoPassword, http.StatusConflict, "no_password"},
 	{account.ErrLastAdmin, http.StatusConflict, "last_admin"},
 	{leaderboard.ErrHasScores, http.StatusConflict, "has_scores"},
+	{drop.ErrExpired, http.StatusConflict, "hold_expired"},
+	{drop.ErrCancelled, http.StatusConflict, "claim_cancelled"},
+	{drop.ErrRedeemed, http.StatusConflict, "already_redeemed"},
+	{drop.ErrNotHeld, http.StatusConflict, "not_held"},
 	{session.ErrLimit, http.StatusConflict, "session_limit"},
 
-	{leaderboard.ErrKeyReused, http.StatusUnprocessableEntity, "idempotency_key_reused"},
+	{input.ErrKeyReused, http.StatusUnprocessableEntity, "idempotency_key_reused"},
+	{drop.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{password.ErrBusy, http.StatusServiceUnavailable, "busy"},
 }
 
+// answers has the answer to each of the refusals. They are shared, and must not be changed.
+var answers = func() (made []*Problem) {
+	for _, r := range refusals {
+		p := newProblem(r.status, r.code, r.err.Error())
+		p.encoded, made = p.encode(), append(made, p)
+	}
+	return made
+}()
+
 // refusalOf returns the answer to one of the refusals, or nil.
 func refusalOf(err error) *Problem {
-	for _, r := range refusals {
+	for i, r := range refusals {
 		if errors.Is(err, r.err) {
-			return newProblem(r.status, r.code, r.err.Error())
+			return answers[i]
 		}
 	}
 	return nil

@@ -50,7 +50,7 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 	for _, add := range []func(huma.API){
 		s.homeRoute, s.noticeRoutes, s.searchRoutes, s.presenceRoutes, s.authRoutes, s.meRoutes, s.historyRoutes,
 		s.adminNoticeRoutes, s.adminCacheRoutes, s.adminUserRoutes, s.adminKeyRoutes, s.adminAuditRoute,
-		s.adminSearchRoutes, s.leaderboardRoutes,
+		s.adminSearchRoutes, s.leaderboardRoutes, s.dropRoutes, s.adminDropRoutes,
 	} {
 		add(api)
 	}

@@ -69,6 +69,14 @@ func TestEveryStaffChangeIsAuditedAndNoFailedOneIs(t *testing.T) {
 		{"POST /admin/leaderboards/:name/scores", fields{"member": "1", "score": 1}, "leaderboard.score"},
 		{"DELETE /admin/leaderboards/:name/members/:member", nil, "leaderboard.remove_member"},
 		{"DELETE /admin/leaderboards/:name", nil, "leaderboard.delete"},
+		{"POST /admin/drops", fields{"name": "d", "kind": "stock", "quantity": 5, "hold_seconds": 600}, "drop.create"},
+		{"PATCH /admin/drops/:id", fields{"quantity": 6}, "drop.update"},
+		{"POST /admin/drops/:id/claims", fields{"subject": "s"}, "claim.create"},
+		{"POST /admin/claims/:id/confirm", nil, "claim.confirm"},
+		{"POST /admin/claims/:id/cancel", nil, "claim.cancel"},
+		{"POST /admin/drops", fields{"name": "d", "kind": "coupon", "codes": []string{"c"}}, "drop.create"},
+		{"POST /admin/drops/2/claims", fields{"subject": "s"}, "claim.create"},
+		{"POST /admin/drops/2/redeem", fields{"code": "c"}, "claim.redeem"},
 		{"POST /admin/keys", fields{"name": "k", "scopes": []string{"cache"}}, "key.create"},
 		{"DELETE /admin/keys/:id", nil, "key.revoke"},
 		{"POST /admin/users", fields{"username": "new", "password": testenv.Password}, "user.create"},
@@ -76,8 +84,9 @@ func TestEveryStaffChangeIsAuditedAndNoFailedOneIs(t *testing.T) {
 		{"DELETE /admin/users/:id/sessions", nil, "user.sign_out"},
 		{"DELETE /admin/users/:id", nil, "user.delete"},
 	} {
-		changes[c.route] = true
-		method, path, _ := strings.Cut(pathParam.ReplaceAllString(strings.Replace(c.route, "users/:id", "users/"+user.ID, 1), "1"), " ")
+		changes[strings.Replace(c.route, "/2/", "/:id/", 1)] = true
+		ids := strings.NewReplacer("users/:id", "users/"+user.ID, "claims/:id", "claims/1000000001")
+		method, path, _ := strings.Cut(pathParam.ReplaceAllString(ids.Replace(c.route), "1"), " ")
 		testenv.Equal(t, c.route, boss.Do(method, path, c.body).Outcome(), "ok")
 		last := boss.Get("/admin/audit?per_page=1")
 		testenv.Equal(t, c.route, last.Each("action")+" by "+last.Each("actor")+" "+last.Each("actor_id"), c.action+" by boss "+boss.ID)

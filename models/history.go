@@ -68,7 +68,11 @@ func (tx *Tx) DeleteHistory(u *User, list HistoryList, entry string, now time.Ti
 	if err != nil {
 		return err
 	}
-	u.HistoryGeneration++
+	if u.HistoryGeneration++; list == Activity {
+		if u.ActivityDeletedAt, err = tx.Now(); err != nil {
+			return err
+		}
+	}
 	err = tx.db.Exec(`INSERT INTO marquee_history_deletions (user_id, list, entry, generation, at) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (user_id, list, entry) DO UPDATE SET generation = excluded.generation, at = excluded.at`,
 		u.ID, list, entry, u.HistoryGeneration, now.UnixMicro()).Error

@@ -30,6 +30,7 @@ type User struct {
 	TokensAfter       int64
 	LatestIssue       int64
 	HistoryGeneration int64
+	ActivityDeletedAt int64
 	CreatedAt         time.Time `gorm:"autoCreateTime:false"`
 }
 

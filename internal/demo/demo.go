@@ -1,9 +1,10 @@
-// Package demo holds the sample notices of a made-up ticketing app, in Korean and English.
+// Package demo holds the sample content of a made-up ticketing app, in Korean and English.
 package demo
 
 import (
 	"context"
 	_ "embed" // for the notices
+	"errors"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -23,10 +24,13 @@ func Fill(ctx context.Context, n *node.Node) error {
 		return err
 	}
 	added, err := n.Editor.Seed(ctx, samples)
-	if err == nil && !added {
+	if err != nil {
+		return err
+	} else if !added {
 		n.Log.Info("the store already has notices, so no samples were added")
+		return nil
 	}
-	return err
+	return errors.Join(addLeaderboard(ctx, n), addDrops(ctx, n))
 }
 
 // notices returns the samples, dated relative to now.

@@ -26,10 +26,12 @@ type RecentSearch struct {
 
 // An Action is a line of a user's activity.
 type Action struct {
-	Kind     string    `json:"kind" enum:"sign_in,view,search"`
+	Kind     string    `json:"kind" enum:"sign_in,view,search,claim"`
 	At       time.Time `json:"at"`
 	NoticeID int64     `json:"notice_id,omitzero" doc:"In a view."`
 	Term     string    `json:"term,omitzero" doc:"In a search."`
+	DropID   int64     `json:"drop_id,omitzero" doc:"In a claim."`
+	ClaimID  int64     `json:"claim_id,omitzero" doc:"In a claim."`
 }
 
 // Options configure [Lists].
@@ -78,21 +80,44 @@ func (l *Lists) Read(ctx context.Context, userID string, list models.HistoryList
 }
 
 func (l *Lists) load(ctx context.Context, key listKey) (loaded cache.Item[[]byte], err error) {
-	list, err := l.project(ctx, key)
-	oldest := l.Feed.Now().Add(-l.Retention).UnixMicro()
+	actions, err := l.actions(ctx, key)
+	if err != nil {
+		return loaded, err
+	}
+	if key.List == models.Activity {
+		loaded.TTL = claimLag
+	}
+	oldest := l.Feed.Now().Add(-l.Retention)
 	lines := []any{}
-	for _, e := range slices.DeleteFunc(list, func(e models.HistoryEvent) bool { return e.At <= oldest }) {
-		at := time.UnixMicro(e.At).UTC()
-		if loaded.Until = at.Add(l.Retention); key.List == models.RecentSearches {
-			lines = append(lines, RecentSearch{e.Term, at})
+	for _, a := range slices.DeleteFunc(actions, func(a Action) bool { return !a.At.After(oldest) }) {
+		if loaded.Until = a.At.Add(l.Retention); key.List == models.RecentSearches {
+			lines = append(lines, RecentSearch{a.Term, a.At})
 		} else {
-			lines = append(lines, Action{e.Kind, at, e.NoticeID, e.Term})
+			lines = append(lines, a)
 		}
 	}
-	if err == nil {
-		loaded.Value, err = response.Marshal(lines)
-	}
+	loaded.Value, err = response.Marshal(lines)
 	return loaded, err
+}
+
+// claimLag is how long a claim may be missing from the activity. Claims are read from their own
+// table, since writing each a second time would halve the rate of a drop.
+const claimLag = 700 * time.Millisecond
+
+func (l *Lists) actions(ctx context.Context, key listKey) (actions []Action, err error) {
+	list, err := l.project(ctx, key)
+	for _, e := range list {
+		actions = append(actions, Action{Kind: e.Kind, At: time.UnixMicro(e.At).UTC(), NoticeID: e.NoticeID, Term: e.Term})
+	}
+	if err != nil || key.List != models.Activity {
+		return actions, err
+	}
+	claims, err := l.Feed.DB.ClaimActivity(ctx, key.UserID)
+	for _, c := range claims {
+		actions = append(actions, Action{Kind: claim, At: time.UnixMicro(c.CreatedAt).UTC(), DropID: models.DropOf(c.ID), ClaimID: c.ID})
+	}
+	slices.SortStableFunc(actions, func(a, b Action) int { return b.At.Compare(a.At) })
+	return actions[:min(len(actions), key.List.Length())], err
 }
 
 // Delete deletes a user's list, or from their searches only the one term. A deleted search is

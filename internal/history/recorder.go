@@ -25,6 +25,7 @@ const (
 	signIn = "sign_in"
 	view   = "view"
 	search = "search"
+	claim  = "claim"
 )
 
 const (

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/marquee/cache"
+	"example.com/marquee/internal/drop"
 	"example.com/marquee/internal/history"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/popular"
@@ -26,7 +27,7 @@ type Screen struct {
 	Notices        []notice.Summary       `json:"notices" doc:"The first ten of the list."`
 	Popular        []popular.Term         `json:"popular" doc:"The Top-10 of the last 24 hours."`
 	Online         *int64                 `json:"online"`
-	Drops          []struct{}             `json:"drops" doc:"Always empty."`
+	Drops          []drop.Drop            `json:"drops" doc:"The ten newest that are open or sold out."`
 	RecentSearches []history.RecentSearch `json:"recent_searches" doc:"Empty for a guest."`
 }
 
@@ -35,6 +36,7 @@ type Composer struct {
 	Notices  *notice.Reader
 	Popular  *popular.Board
 	Presence *presence.Tracker
+	Drops    *drop.Drops
 	History  *history.Lists
 
 	joined atomic.Pointer[joined]
@@ -42,7 +44,7 @@ type Composer struct {
 
 // parts are the public responses that a screen is made of. Each is nil if it is unavailable.
 type parts struct {
-	notices, popular, online *response.Body
+	notices, popular, online, drops *response.Body
 }
 
 type joined struct {
@@ -87,6 +89,7 @@ func (c *Composer) public(ctx context.Context) (*joined, cache.Source, error) {
 	if c.Popular.Indexer.Built() { // the rest of the screen need not wait for that
 		now.popular = take(c.Popular.Top(ctx, popular.Query{Window: popular.Day, Limit: popular.DefaultLimit}))
 	}
+	now.drops = take(c.Drops.Read(ctx, drop.OnHome))
 	// Without Redis the count is left out, rather than making the whole screen stale.
 	if online, from, err := c.Presence.Online(); err == nil && from != cache.Stale {
 		now.online = online
@@ -108,7 +111,9 @@ func join(p parts) (*joined, error) {
 		before string
 		body   *response.Body
 		member string
-	}{{`{"notices":`, p.notices, "items"}, {`,"popular":`, p.popular, "items"}, {`,"online":`, p.online, "online"}} {
+	}{
+		{`{"notices":`, p.notices, "items"}, {`,"popular":`, p.popular, "items"}, {`,"online":`, p.online, "online"}, {`,"drops":`, p.drops, "items"},
+	} {
 		members := map[string]jsontext.Value{part.member: jsontext.Value("null")}
 		if part.body != nil {
 			if err := json.Unmarshal(part.body.Plain.Bytes, &members); err != nil {
@@ -118,7 +123,7 @@ func join(p parts) (*joined, error) {
 		screen.WriteString(part.before)
 		screen.Write(members[part.member])
 	}
-	screen.WriteString(`,"drops":[],"recent_searches":`)
+	screen.WriteString(`,"recent_searches":`)
 	opening := screen.Len()
 	screen.WriteString("[]}")
 	return &joined{p, response.NewOpening(screen.Bytes()[:opening]), response.FromJSON(screen.Bytes())}, nil

@@ -26,7 +26,6 @@ import (
 var (
 	ErrNotFound  = errors.New("there is no such leaderboard, or no such member in it")
 	ErrHasScores = errors.New("the rules of a leaderboard cannot change once it has scores; delete it first")
-	ErrKeyReused = errors.New("that Idempotency-Key was used with another body")
 )
 
 // Options configure [Boards].
@@ -68,6 +67,9 @@ func (b *Boards) Close() error {
 func ref(name string) changes.Ref {
 	return changes.Ref{Topic: "leaderboard", Key: int64(xxhash.Sum64String(name) % 1024)}
 }
+
+// listRef changes with every [ref].
+var listRef = changes.Ref{Topic: "leaderboards"}
 
 var wellFormedName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
 
@@ -170,5 +172,5 @@ func advance(tx *models.Tx, name string) (models.Leaderboard, error) {
 }
 
 func record(ctx context.Context, tx *models.Tx, action, name string, detail audit.Detail) ([]changes.Ref, error) {
-	return []changes.Ref{ref(name)}, audit.Record(ctx, tx, action, audit.Target("leaderboard", name), detail)
+	return []changes.Ref{ref(name), listRef}, audit.Record(ctx, tx, action, audit.Target("leaderboard", name), detail)
 }

@@ -46,7 +46,7 @@ type Standing struct {
 	Neighbours []Entry `json:"neighbours" nullable:"false" doc:"Those above and below, in order, without the member."`
 }
 
-// A Query selects a page of a board, or with a Member their standing.
+// A Query selects a page of a board, or with a Member their standing. Without a Board it selects a page of the boards.
 type Query struct {
 	Board  string
 	Date   string // any day in the period, or empty for today
@@ -55,9 +55,13 @@ type Query struct {
 	Around int
 }
 
-// Read returns [Ranks] or a [Standing], at most a second behind.
+// Read returns [Ranks], a [Standing] or a list of [Board], at most a second behind.
 func (b *Boards) Read(ctx context.Context, q Query) (*response.Body, cache.Source, error) {
-	version, err := b.Feed.Version(ctx, ref(q.Board))
+	depends := listRef
+	if q.Board != "" {
+		depends = ref(q.Board)
+	}
+	version, err := b.Feed.Version(ctx, depends)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -79,6 +83,9 @@ func (b *Boards) load(ctx context.Context, q Query) (loaded cache.Item[*response
 }
 
 func (b *Boards) answer(ctx context.Context, q Query) (any, error) {
+	if q.Board == "" {
+		return b.List(ctx, q.Page)
+	}
 	day := b.Feed.Now().In(b.Zone)
 	if q.Date != "" {
 		var err error

@@ -3,9 +3,7 @@ package leaderboard
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 
 	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/input"
@@ -38,7 +36,7 @@ type Sender struct {
 // Submit adds a score to the current period, and returns the member's entry. With an idempotency
 // key, sending it again within a day adds nothing.
 func (b *Boards) Submit(ctx context.Context, name string, s Submission, from Sender) (Entry, error) {
-	if err := cmp.Or(checkMember(s.Member), input.Text("name", s.Name, MaxMember), input.Text("Idempotency-Key", from.IdempotencyKey, 255)); err != nil {
+	if err := cmp.Or(checkMember(s.Member), input.Text("name", s.Name, MaxMember), input.IdempotencyKey(from.IdempotencyKey)); err != nil {
 		return Entry{}, err
 	}
 	var board models.Leaderboard
@@ -51,10 +49,10 @@ func (b *Boards) Submit(ctx context.Context, name string, s Submission, from Sen
 		now := b.Feed.Now()
 		period = board.Rules.Period(now.In(b.Zone))
 		if from.IdempotencyKey != "" {
-			receipt := models.Receipt{Hash: hash(from.ID, "scores", board.ID, from.IdempotencyKey), Request: hash(s), Result: period, CreatedAt: now}
+			receipt := models.Receipt{Hash: input.Receipt(from.IdempotencyKey, "scores", board.ID, from.ID), Request: input.Fingerprint(s), Result: period, CreatedAt: now}
 			if earlier, err := tx.Receipt(receipt.Hash); !errors.Is(err, models.ErrNotFound) {
 				if period = earlier.Result; err == nil && earlier.Request != receipt.Request {
-					return ErrKeyReused
+					return input.ErrKeyReused
 				}
 				return err
 			}
@@ -86,8 +84,4 @@ func apply(tx *models.Tx, board models.Leaderboard, period string, s Submission)
 	}
 	row.Demerit, row.Reached, row.Removed, row.Version, row.Name = -entry.Score, entry.Reached, false, board.Version, cmp.Or(s.Name, row.Name)
 	return tx.SaveScore(row)
-}
-
-func hash(values ...any) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", values)))[:40]
 }

@@ -11,6 +11,7 @@ import (
 	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/config"
+	"example.com/marquee/internal/drop"
 	"example.com/marquee/internal/embedded"
 	"example.com/marquee/internal/events"
 	"example.com/marquee/internal/history"
@@ -42,6 +43,7 @@ type Node struct {
 	Searches *popular.Recorder
 	Popular  *popular.Board
 	Boards   *leaderboard.Boards
+	Drops    *drop.Drops
 
 	Sessions *session.Sessions
 	Keys     *apikey.Ring
@@ -102,7 +104,7 @@ func (n *Node) assemble(ctx context.Context) error {
 	if err := n.assemblePeople(ctx); err != nil {
 		return err
 	}
-	n.Home = &home.Composer{Notices: n.Notices, Popular: n.Popular, Presence: n.Presence, History: n.History}
+	n.Home = &home.Composer{Notices: n.Notices, Popular: n.Popular, Presence: n.Presence, Drops: n.Drops, History: n.History}
 	n.Events = events.New(events.Options{
 		DB: n.DB, Redis: n.Redis, Namespace: n.Feed.Namespace, Log: n.Log,
 		Kinds: map[string]events.Kind{"views": n.Views, "searches": n.Searches, "history": n.Activity},
@@ -132,7 +134,8 @@ func (n *Node) assembleContent(ctx context.Context) error {
 	n.Boards = leaderboard.New(leaderboard.Options{
 		Feed: n.Feed, Peers: n.Peers, Locks: n.locks, Zone: n.Zone, StaleIfError: stale, Counters: &n.counters, Log: n.Log,
 	})
-	n.closers = append(n.closers, n.Notices, n.Searcher, n.Popular, n.Boards)
+	n.Drops = drop.New(drop.Options{Feed: n.Feed, Peers: n.Peers, Locks: n.locks, StaleIfError: stale, Counters: &n.counters})
+	n.closers = append(n.closers, n.Drops, n.Notices, n.Searcher, n.Popular, n.Boards)
 	n.workers = append(n.workers, totals.Run, n.Indexer.Run, n.Popular.Run, n.Boards.Run)
 	return nil
 }

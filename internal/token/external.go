@@ -134,7 +134,7 @@ func (e *External) verify(ctx context.Context, token string, now time.Time) (*ve
 		return nil, err
 	}
 	c := Credential{
-		UserID: "ext_" + digest(claims.Subject), Subject: claims.Subject, ExpiresAt: claims.ExpiresAt.Unix(),
+		UserID: ExternalUserID(claims.Subject), Subject: claims.Subject, ExpiresAt: claims.ExpiresAt.Unix(),
 		// A signature can be respelled and stay valid, so it is no part of a token's name.
 		Hash: digest(token[:strings.LastIndexByte(token, '.')]),
 	}
@@ -142,6 +142,11 @@ func (e *External) verify(ctx context.Context, token string, now time.Time) (*ve
 		c.IssuedAt = claims.IssuedAt.Unix()
 	}
 	return &verified{c, min(c.ExpiresAt, now.Add(keysEvery).Unix())}, nil
+}
+
+// ExternalUserID returns the id of the user who has a subject, whether or not they have been seen.
+func ExternalUserID(subject string) string {
+	return "ext_" + digest(subject)
 }
 
 func digest(text string) string {

@@ -1,0 +1,74 @@
+package drop
+
+import (
+	"context"
+	"errors"
+
+	"example.com/marquee/models"
+)
+
+// errUnsettled rolls a group back, because some node may still be refusing the drop from memory.
+var errUnsettled = errors.New("the drop's last change has not reached every node")
+
+// commit gives every attempt its outcome. A group that fails is tried again in halves, so that a bad
+// claim fails alone.
+func (d *Drops) commit(ctx context.Context, drop int64, group []*attempt) {
+	begun, err := d.try(ctx, drop, group)
+	if err != nil && begun && len(group) == 1 {
+		_, err = d.try(ctx, drop, group)
+	} else if err != nil && begun {
+		d.commit(ctx, drop, group[:len(group)/2])
+		d.commit(ctx, drop, group[len(group)/2:])
+		return
+	}
+	if err != nil {
+		for _, a := range group {
+			a.err = err
+		}
+	}
+}
+
+// try runs one transaction. begun is false if it did not get as far as the claims.
+func (d *Drops) try(ctx context.Context, drop int64, group []*attempt) (begun bool, err error) {
+	var revision int64
+	var written bool
+	_, err = d.change(ctx, drop, func(l *locked) error {
+		// Were a claim granted while another node still had the drop as sold out, that node would
+		// refuse its retry, not knowing of it.
+		if !d.isSettled(drop, l.Revision) {
+			revision = l.Revision
+			return errUnsettled
+		}
+		begun = true
+		err := l.decide(group)
+		written = err == nil
+		return err
+	})
+	if errors.Is(err, errUnsettled) {
+		d.settle(ctx, drop, revision, nil)
+		return d.try(ctx, drop, group)
+	}
+	if err != nil && written {
+		for _, a := range group {
+			if a.made {
+				a.inDoubt = a.claim
+			}
+		}
+	}
+	return begun, err
+}
+
+// recover finds out whether a claim that is in doubt was committed. The lock has waited for its transaction.
+func (l *locked) recover(a *attempt) (committed bool, err error) {
+	if a.inDoubt.ID == 0 {
+		return false, nil
+	}
+	stored, err := l.tx.Claim(a.inDoubt.ID)
+	if err == nil && stored.CreatedAt == a.inDoubt.CreatedAt && sameWish(&stored, &a.inDoubt) {
+		a.claim, a.made, a.err = stored, true, nil
+		return true, nil
+	} else if errors.Is(err, models.ErrNotFound) {
+		err = nil
+	}
+	return false, err
+}

@@ -1,0 +1,147 @@
+package drop
+
+import (
+	"slices"
+
+	"example.com/marquee/internal/input"
+	"example.com/marquee/models"
+)
+
+// A ledger is what a group needs to know of the claims before it, and of its own as they are made.
+type ledger struct {
+	*locked
+	live  map[string][]*models.Claim // by user
+	byKey map[string]*models.Claim
+	taken map[string]bool // by seat; one that does not exist is absent
+	codes []string        // the next uploaded ones
+}
+
+// decide settles the attempts in their order, and stores the claims that are made.
+func (l *locked) decide(group []*attempt) error {
+	book, err := l.read(group)
+	if err != nil {
+		return err
+	}
+	made := make([]models.Claim, 0, len(group))
+	for _, a := range group {
+		if committed, err := l.recover(a); err != nil {
+			return err
+		} else if committed {
+			continue
+		}
+		if a.claim, a.made, a.err = book.decide(a); !a.made {
+			continue
+		}
+		if made = append(made, a.claim); a.audited {
+			if err := l.record(a.ctx, "claim.create", &a.claim); err != nil {
+				return err
+			}
+		}
+	}
+	if len(made) == 0 {
+		return nil
+	}
+	return l.tx.AddClaims(&l.Drop, made)
+}
+
+func (l *locked) read(group []*attempt) (book ledger, err error) {
+	book = ledger{locked: l, live: make(map[string][]*models.Claim, len(group)), byKey: map[string]*models.Claim{}, taken: map[string]bool{}}
+	users := make([]string, len(group))
+	var keys, names []string
+	for i, a := range group {
+		if users[i], names = a.wanted.UserID, append(names, a.wanted.Seats...); a.wanted.ClaimKey != "" {
+			keys = append(keys, a.wanted.ClaimKey)
+		}
+	}
+	var live, keyed []models.Claim
+	var seats []models.Unit
+	// Stock without a limit for each person need not know what they have, which may be a great deal.
+	if l.Kind != models.StockDrop || l.PerUser < l.Quantity {
+		live, err = l.tx.LiveClaims(l.ID, users)
+	}
+	if err == nil && len(keys) > 0 {
+		keyed, err = l.tx.ClaimsWithKeys(keys)
+	}
+	if err == nil && len(names) > 0 {
+		seats, err = l.tx.SeatsNamed(l.ID, names)
+	}
+	if err == nil && l.Codes > 0 {
+		book.codes, err = l.tx.Codes(l.ID, l.Claims, len(group))
+	}
+	for i, c := range live {
+		book.live[c.UserID] = append(book.live[c.UserID], &live[i])
+	}
+	for i, c := range keyed {
+		book.byKey[c.ClaimKey] = &keyed[i]
+	}
+	for _, seat := range seats {
+		book.taken[seat.Name] = seat.ClaimID != 0
+	}
+	return book, err
+}
+
+func (b *ledger) decide(a *attempt) (_ models.Claim, made bool, _ error) {
+	wanted := &a.wanted
+	if earlier := b.byKey[wanted.ClaimKey]; earlier != nil && sameWish(earlier, wanted) {
+		return *earlier, false, nil
+	} else if earlier != nil {
+		return models.Claim{}, false, input.ErrKeyReused
+	}
+	var has int64
+	for _, earlier := range b.live[wanted.UserID] {
+		if b.Kind != models.StockDrop && sameWish(earlier, wanted) {
+			return *earlier, false, nil
+		}
+		has += earlier.Quantity
+	}
+	if err := b.refusal(a, has); err != nil {
+		return models.Claim{}, false, err
+	}
+	return *b.grant(*wanted), true, nil
+}
+
+func (b *ledger) refusal(a *attempt, has int64) error {
+	seats := a.wanted.Seats
+	for i, name := range seats {
+		if _, exists := b.taken[name]; !exists {
+			return input.Invalid("seats", "must be seats of this drop, and number %d is not", i+1)
+		}
+	}
+	switch {
+	case a.byUser && !admits(&b.Drop, a.wanted.Subject):
+		return ErrWrongClaimant
+	case b.now < b.OpensAt:
+		return ErrNotOpen
+	case b.now >= b.ClosesAt:
+		return ErrClosed
+	case has+a.wanted.Quantity > b.PerUser:
+		return ErrLimitReached
+	case b.Remaining() > 0 && slices.ContainsFunc(seats, func(name string) bool { return b.taken[name] }):
+		return ErrSeatTaken
+	case b.Remaining() < a.wanted.Quantity:
+		return ErrSoldOut
+	}
+	return nil
+}
+
+func (b *ledger) grant(c models.Claim) *models.Claim {
+	b.Claims++
+	b.Taken += c.Quantity
+	c.ID, c.CreatedAt, c.Status, c.ExpiresAt = models.ClaimID(b.ID, b.Claims), b.now, models.Granted, models.Never
+	if b.HoldSeconds > 0 {
+		c.Status, c.ExpiresAt = models.Held, b.now+b.HoldSeconds*1e6
+		b.NextExpiry = min(b.NextExpiry, c.ExpiresAt)
+	}
+	if b.Codes > 0 {
+		c.Code, b.codes = b.codes[0], b.codes[1:]
+	} else if b.Kind == models.CouponDrop {
+		c.Code = newCode()
+	}
+	for _, name := range c.Seats {
+		b.taken[name] = true
+	}
+	if b.live[c.UserID] = append(b.live[c.UserID], &c); c.ClaimKey != "" {
+		b.byKey[c.ClaimKey] = &c
+	}
+	return &c
+}

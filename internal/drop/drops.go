@@ -1,0 +1,163 @@
+package drop
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"example.com/marquee/cache"
+	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/response"
+	"example.com/marquee/lock"
+	"example.com/marquee/models"
+)
+
+// What can be refused.
+var (
+	ErrNotFound      = errors.New("there is no such drop")
+	ErrNoClaim       = errors.New("there is no such claim")
+	ErrNoCode        = errors.New("no coupon of this drop has that code")
+	ErrWrongClaimant = errors.New("this drop cannot be claimed with this kind of account")
+	ErrNotOpen       = errors.New("this drop has not opened yet")
+	ErrClosed        = errors.New("this drop has closed")
+	ErrSoldOut       = errors.New("there is not enough left")
+	ErrSeatTaken     = errors.New("one of those seats is taken")
+	ErrLimitReached  = errors.New("that is more than one person may have")
+	ErrExpired       = errors.New("the hold has expired")
+	ErrCancelled     = errors.New("the claim has been cancelled")
+	ErrRedeemed      = errors.New("the coupon has been redeemed already")
+	ErrNotHeld       = errors.New("only a hold can be released, and this claim has been granted")
+	ErrBusy          = errors.New("too many claims are waiting; this one was not made")
+)
+
+// Options configure [Drops].
+type Options struct {
+	Feed *changes.Feed
+	// Peers and Locks are nil in embedded mode.
+	Peers        redis.UniversalClient
+	Locks        *lock.Locker
+	StaleIfError time.Duration
+	Counters     *cache.Counters
+}
+
+// Drops is the installation's drops.
+type Drops struct {
+	Options
+	answers *cache.Cache[Query, *response.Body]
+	gates   *cache.Cache[int64, *gate]
+	queue   queue
+	// settled has, by a drop's id, a revision of it that every node is known to have heard of.
+	settled sync.Map
+}
+
+// New returns the drops.
+func New(options Options) *Drops {
+	d := &Drops{Options: options}
+	d.answers, d.gates = d.newAnswers(), d.newGates()
+	d.queue = queue{commit: d.commit, lines: map[int64][]*attempt{}}
+	return d
+}
+
+// Close waits for the claims that are being committed, and ends the loads in flight.
+func (d *Drops) Close() error {
+	d.queue.serving.Wait()
+	d.answers.Close()
+	d.gates.Close()
+	return nil
+}
+
+// ref changes when staff change a drop, or a unit comes back to one that was sold out. Single claims
+// do not use the feed.
+func ref(id int64) changes.Ref {
+	return changes.Ref{Topic: "drop", Key: id % 1024}
+}
+
+// listRef changes with every [ref].
+var listRef = changes.Ref{Topic: "drops"}
+
+// locked is a drop whose row this transaction holds. No hold of it is overdue.
+type locked struct {
+	models.Drop
+	tx  *models.Tx
+	now int64
+}
+
+// change lets alter work on a locked drop, and saves it. A rise of its revision is announced, and
+// [Drops.settle] must then follow.
+func (d *Drops) change(ctx context.Context, id int64, alter func(*locked) error) ([]models.Change, error) {
+	return d.Feed.Commit(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
+		before, now, err := tx.LockDrop(id)
+		if err != nil {
+			return nil, orMissing(err, ErrNotFound)
+		}
+		l := locked{before, tx, now}
+		if l.NextExpiry <= now {
+			if err := tx.ExpireHolds(&l.Drop, now); err != nil {
+				return nil, err
+			}
+		}
+		if err := alter(&l); err != nil || l.Drop == before {
+			return nil, err
+		}
+		if err := tx.UpdateDrop(&l.Drop); err != nil || l.Revision == before.Revision {
+			return nil, err
+		}
+		return []changes.Ref{ref(id), listRef}, nil
+	})
+}
+
+// settle returns once every node has heard of a revision, which announced brought about if it is not nil.
+func (d *Drops) settle(ctx context.Context, id, revision int64, announced []models.Change) {
+	if !d.isSettled(id, revision) {
+		d.Feed.Settle(ctx, announced)
+		d.settled.Store(id, revision)
+	}
+}
+
+func (d *Drops) isSettled(id, revision int64) bool {
+	settled, _ := d.settled.Load(id)
+	return revision == 0 || settled == revision
+}
+
+// lockedCopy returns a drop as it is under its lock, and the time.
+func (d *Drops) lockedCopy(ctx context.Context, id int64) (row models.Drop, now int64, err error) {
+	_, err = d.change(ctx, id, func(l *locked) error {
+		row, now = l.Drop, l.now
+		return nil
+	})
+	return row, now, err
+}
+
+// current returns a drop. Holds end when somebody looks, so no timer can disagree with a reader.
+func (d *Drops) current(ctx context.Context, id int64) (models.Drop, error) {
+	row, err := d.Feed.DB.Drop(ctx, id)
+	if err == nil {
+		err = d.expire(ctx, &row)
+	}
+	return row, orMissing(err, ErrNotFound)
+}
+
+func (d *Drops) expire(ctx context.Context, row *models.Drop) (err error) {
+	if row.NextExpiry <= d.Feed.Micros() {
+		*row, _, err = d.lockedCopy(ctx, row.ID)
+	}
+	return err
+}
+
+func orMissing(err, missing error) error {
+	if errors.Is(err, models.ErrNotFound) {
+		return missing
+	}
+	return err
+}
+
+// timeOf turns a stored time into nil if it is never.
+func timeOf(micros int64) *time.Time {
+	if micros == models.Never {
+		return nil
+	}
+	return new(time.UnixMicro(micros).UTC())
+}

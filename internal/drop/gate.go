@@ -1,0 +1,106 @@
+package drop
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"example.com/marquee/cache"
+	"example.com/marquee/internal/changes"
+	"example.com/marquee/models"
+)
+
+const (
+	// openGateTTL is how long after a drop sells out its claims may still go to SQL to hear so.
+	openGateTTL = 250 * time.Millisecond
+	// maxClaimants is the most claims whose users a gate will load. Past it, SQL does the refusing.
+	maxClaimants = 1_000_000
+	// clockMargin opens a gate early, since a node knows the database's time only as well as a poll tells it.
+	clockMargin = int64(changes.Lease / time.Microsecond)
+)
+
+// A gate is what a node knows of a drop without asking SQL. It can refuse a claim, but never grant one.
+type gate struct {
+	drop models.Drop
+	shut error // why no new claim can be made, if none can
+	// claimants are the sorted hashes of those who have had a claim. A retry must get that claim, not a refusal.
+	claimants []uint32
+}
+
+func (g *gate) refusal(userID string) error {
+	if _, mayHaveClaim := slices.BinarySearch(g.claimants, hashUser(userID)); mayHaveClaim {
+		return nil
+	}
+	return g.shut
+}
+
+func hashUser(id string) uint32 { return uint32(xxhash.Sum64String(id)) }
+
+func (d *Drops) newGates() *cache.Cache[int64, *gate] {
+	return cache.New(cache.Options[int64, *gate]{
+		Load: d.loadGate, Name: func(id int64) string { return strconv.FormatInt(id, 10) },
+		Size: func(g *gate) int { return 256 + 4*cap(g.claimants) }, Counters: d.Counters, Now: d.Feed.Now,
+	})
+}
+
+func (d *Drops) gate(ctx context.Context, id int64) (*gate, error) {
+	version, err := d.Feed.ConfirmedVersion(ctx, ref(id))
+	if err != nil {
+		return nil, err
+	}
+	g, _, err := d.gates.Get(ctx, id, version)
+	if errors.Is(err, cache.ErrNotFound) {
+		err = ErrNotFound
+	}
+	return g, err
+}
+
+func (d *Drops) loadGate(ctx context.Context, id int64) (item cache.Item[*gate], err error) {
+	row, err := d.Feed.DB.Drop(ctx, id)
+	if errors.Is(err, models.ErrNotFound) {
+		return cache.Item[*gate]{Missing: true}, nil
+	}
+	item.Value, item.TTL = &gate{drop: row}, openGateTTL
+	if why, _ := shut(&row, d.Feed.Micros()); why == nil || err != nil || row.Claims > maxClaimants {
+		return item, err
+	}
+	// Under the lock, no group that began before the closing time is still to commit.
+	row, now, err := d.lockedCopy(ctx, id)
+	why, until := shut(&row, now)
+	if why == nil || err != nil {
+		return item, err
+	}
+	users, err := d.Feed.DB.Claimants(ctx, id)
+	g := &gate{row, why, make([]uint32, len(users))}
+	for i, user := range users {
+		g.claimants[i] = hashUser(user)
+	}
+	slices.Sort(g.claimants)
+	if item = (cache.Item[*gate]{Value: g}); until != models.Never {
+		item.Until = time.UnixMicro(until)
+	}
+	return item, err
+}
+
+// shut says why a drop can grant nothing, and until when that is sure to be the answer unless its
+// revision rises.
+func shut(row *models.Drop, now int64) (why error, until int64) { //nolint:revive,staticcheck // why is an answer, not a failure.
+	switch {
+	case now >= row.ClosesAt:
+		return ErrClosed, models.Never
+	case now < row.OpensAt:
+		why, until = ErrNotOpen, row.OpensAt-clockMargin
+	case row.Remaining() == 0 && row.NextExpiry == models.Never:
+		why, until = ErrSoldOut, row.ClosesAt
+	case row.Remaining() == 0:
+		why, until = ErrSoldOut, min(row.ClosesAt, row.NextExpiry-clockMargin)
+	}
+	if until <= now {
+		return nil, 0
+	}
+	return why, until
+}

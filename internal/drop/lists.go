@@ -1,0 +1,79 @@
+package drop
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"example.com/marquee/internal/response"
+	"example.com/marquee/models"
+)
+
+// A StaffDrop is a drop as staff see it.
+type StaffDrop struct {
+	Drop
+	Taken     int64     `json:"taken" doc:"The units that are held, granted or redeemed."`
+	Claims    int64     `json:"claims" doc:"The claims ever made."`
+	CodesLeft *int64    `json:"codes_left" doc:"Null unless its codes were uploaded."`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+func staffDropOf(row models.Drop, now int64) StaffDrop {
+	drop := StaffDrop{Drop: dropOf(row, now), Taken: row.Taken, Claims: row.Claims, CreatedAt: time.UnixMicro(row.CreatedAt).UTC()}
+	if row.Codes > 0 {
+		drop.CodesLeft = new(row.Codes - row.Claims)
+	}
+	return drop
+}
+
+// A StaffClaim is a claim and whose it is.
+type StaffClaim struct {
+	Claim
+	UserID   string  `json:"user_id"`
+	Subject  *string `json:"subject" doc:"The sub of the app's own tokens. Null for a local user."`
+	Username string  `json:"username,omitzero" doc:"In a list, for a local user who still has an account."`
+}
+
+func staffClaimOf(row models.Claim) StaffClaim {
+	return StaffClaim{claimOf(row), row.UserID, orNull(row.Subject), row.Username}
+}
+
+// Get returns a drop as it is now.
+func (d *Drops) Get(ctx context.Context, id int64) (StaffDrop, error) {
+	row, err := d.current(ctx, id)
+	return staffDropOf(row, d.Feed.Micros()), err
+}
+
+// List returns a page of all the drops, the newest first.
+func (d *Drops) List(ctx context.Context, page response.Page) (response.List[StaffDrop], error) {
+	rows, total, err := d.list(ctx, models.Never, math.MinInt64, page)
+	return response.ListOf(rows, total, page, func(row models.Drop) StaffDrop { return staffDropOf(row, d.Feed.Micros()) }), err
+}
+
+// Claims returns a page of a drop's claims, in the order in which they were made.
+func (d *Drops) Claims(ctx context.Context, filter models.ClaimFilter, page response.Page) (list response.List[StaffClaim], err error) {
+	drop, err := d.current(ctx, filter.Drop)
+	total, offset := max(0, int(drop.Claims-filter.After)), page.Offset()
+	if len(filter.Statuses) == 0 { // positions have no gaps, so there is nothing to count or to skip
+		filter.After, offset = filter.After+int64(offset), 0
+	} else if err == nil {
+		total, err = d.Feed.DB.CountClaims(ctx, filter)
+	}
+	if err != nil {
+		return list, err
+	}
+	rows, err := d.Feed.DB.ListClaims(ctx, filter, offset, page.Size)
+	return response.ListOf(rows, total, page, staffClaimOf), err
+}
+
+// UserClaims returns a page of a user's claims in one drop, or in all if drop is 0, the newest first.
+func (d *Drops) UserClaims(ctx context.Context, userID string, drop int64, page response.Page) (response.List[Claim], error) {
+	rows, total, err := d.Feed.DB.UserClaims(ctx, userID, drop, page.Offset(), page.Size)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		// Only under the lock is it sure that an overdue hold is not being confirmed.
+		if rows[i].Status == models.Held && rows[i].ExpiresAt <= d.Feed.Micros() {
+			rows[i], _, err = d.changeClaim(ctx, rows[i].ID, func(*locked, *models.Claim) error { return nil })
+		}
+	}
+	return response.ListOf(rows, total, page, claimOf), err
+}

@@ -1,0 +1,97 @@
+package models
+
+import (
+	"context"
+	"math"
+)
+
+// Never is the time of what does not happen. A drop's times are Unix microseconds.
+const Never = math.MaxInt64
+
+// A DropKind says what a drop gives out.
+type DropKind string
+
+// The kinds of drop.
+const (
+	CouponDrop DropKind = "coupon"
+	StockDrop  DropKind = "stock"
+	SeatDrop   DropKind = "seats"
+)
+
+// A Drop is a row of marquee_drops.
+type Drop struct {
+	ID          int64
+	Name        string
+	Kind        DropKind
+	Claimants   string
+	Quantity    int64
+	PerUser     int64
+	HoldSeconds int64
+	OpensAt     int64
+	ClosesAt    int64
+	CreatedAt   int64 `gorm:"autoCreateTime:false"`
+	Taken       int64
+	Claims      int64
+	Codes       int64
+	NextExpiry  int64
+	Revision    int64
+}
+
+// TableName names the table for GORM.
+func (Drop) TableName() string { return "marquee_drops" }
+
+// Remaining is how many units can be claimed. An uploaded code has been seen by whoever had it, so a
+// cancelled coupon comes back only if there is a code to spare.
+func (d *Drop) Remaining() int64 {
+	remaining := min(d.Quantity-d.Taken, claimsPerDrop-1-d.Claims)
+	if d.Codes > 0 {
+		return min(remaining, d.Codes-d.Claims)
+	}
+	return remaining
+}
+
+// Drop returns a drop, or [ErrNotFound].
+func (db *DB) Drop(ctx context.Context, id int64) (Drop, error) {
+	return take[Drop](db.read.WithContext(ctx), "id", id)
+}
+
+// ListDrops returns a page of the drops that open by one time and close after another, the newest first.
+func (db *DB) ListDrops(ctx context.Context, opensBy, closesAfter int64, offset, limit int) ([]Drop, int, error) {
+	return page[Drop](db.read.WithContext(ctx).Model(&Drop{}).Where("opens_at <= ? AND closes_at > ?", opensBy, closesAfter), "id DESC", offset, limit)
+}
+
+// NextOpening returns the first time after now at which a drop opens, or [Never].
+func (db *DB) NextOpening(ctx context.Context, now int64) (int64, error) {
+	return scan[int64](db.read.WithContext(ctx).Raw("SELECT coalesce(min(opens_at), ?) FROM marquee_drops WHERE closes_at > ? AND opens_at > ?", int64(Never), now, now))
+}
+
+// CreateDrop inserts a drop.
+func (tx *Tx) CreateDrop(d *Drop) error {
+	return tx.db.Create(d).Error
+}
+
+// UpdateDrop writes every column of a drop.
+func (tx *Tx) UpdateDrop(d *Drop) error {
+	return tx.updateAll(d)
+}
+
+// LockDrop returns a drop, and the time as of after it was locked.
+func (tx *Tx) LockDrop(id int64) (d Drop, now int64, err error) {
+	if tx.postgres {
+		// A paused node must not keep the lock. And a plan made while a table was empty must not read
+		// all of it a few seconds later, when it has a hundred thousand rows.
+		err = tx.db.Exec("SELECT set_config('idle_in_transaction_session_timeout', '5s', true), set_config('enable_seqscan', 'off', true)").Error
+	}
+	if err == nil {
+		d, err = take[Drop](tx.forUpdate(), "id", id)
+	}
+	if err == nil {
+		now, err = tx.Now()
+	}
+	return d, now, err
+}
+
+// Now returns the database's time in Unix microseconds.
+func (tx *Tx) Now() (int64, error) {
+	return scan[int64](tx.db.Raw("SELECT " + tx.clock()))
+}

@@ -1,0 +1,82 @@
+package models
+
+import (
+	"context"
+	"errors"
+)
+
+// A Unit is a seat or an uploaded code.
+type Unit struct {
+	Number  int64  `json:"number"` // from 1, in the order given
+	Name    string `json:"name"`
+	ClaimID int64  `json:"claim_id"` // of a seat; 0 while it is free
+}
+
+func unitTable(kind DropKind) string {
+	if kind == SeatDrop {
+		return "marquee_seats"
+	}
+	return "marquee_codes"
+}
+
+// AddUnits adds a drop's seats or codes after the first so many. One that it has is an [ErrDuplicate].
+func (tx *Tx) AddUnits(d *Drop, after int64, names []string) error {
+	units := make([]Unit, len(names))
+	for i, name := range names {
+		units[i] = Unit{Number: after + int64(i) + 1, Name: name}
+	}
+	return tx.execWith("WITH u AS ? INSERT INTO "+unitTable(d.Kind)+" (drop_id, number, name) SELECT CAST(? AS BIGINT), number, name FROM u",
+		units, []string{"number BIGINT", "name TEXT"}, d.ID)
+}
+
+// Codes returns up to count of a drop's uploaded codes, after the first so many.
+func (tx *Tx) Codes(drop, after int64, count int) ([]string, error) {
+	return scan[[]string](tx.db.Raw("SELECT name FROM marquee_codes WHERE drop_id = ? AND number > ? ORDER BY number LIMIT ?", drop, after, count))
+}
+
+// Seats returns up to count of a drop's seats, after the first so many.
+func (db *DB) Seats(ctx context.Context, drop int64, after, count int) ([]Unit, error) {
+	return scan[[]Unit](db.read.WithContext(ctx).Raw(
+		"SELECT name, claim_id FROM marquee_seats WHERE drop_id = ? AND number > ? ORDER BY number LIMIT ?", drop, after, count))
+}
+
+// SeatsNamed returns those of the seats that exist.
+func (tx *Tx) SeatsNamed(drop int64, names []string) ([]Unit, error) {
+	return scan[[]Unit](tx.db.Raw("SELECT name, claim_id FROM marquee_seats WHERE drop_id = ? AND ?", drop, tx.among("name", names)))
+}
+
+// seat gives the claims their seats. It is the last guard against one seat's being given twice.
+func (tx *Tx) seat(drop int64, claims []Claim) error {
+	var seats []Unit
+	for _, c := range claims {
+		for _, name := range c.Seats {
+			seats = append(seats, Unit{Name: name, ClaimID: c.ID})
+		}
+	}
+	if len(seats) == 0 {
+		return nil
+	}
+	table, err := tx.table(seats, "name TEXT", "claim_id BIGINT")
+	if err != nil {
+		return err
+	}
+	// The conflict always happens. As an update of a join, this could be planned as a scan of every seat.
+	result := tx.db.Exec(`WITH s AS ? INSERT INTO marquee_seats (drop_id, number, name, claim_id)
+		SELECT CAST(? AS BIGINT), 0, name, claim_id FROM s WHERE TRUE
+		ON CONFLICT (drop_id, name) DO UPDATE SET claim_id = excluded.claim_id WHERE marquee_seats.claim_id = 0`, table, drop)
+	if result.Error == nil && result.RowsAffected != int64(len(seats)) {
+		return errors.New("a seat was about to be given twice")
+	}
+	return result.Error
+}
+
+func (tx *Tx) unseat(drop int64, claims []Claim) error {
+	var names []string
+	for _, c := range claims {
+		names = append(names, c.Seats...)
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return tx.db.Exec("UPDATE marquee_seats SET claim_id = 0 WHERE drop_id = ? AND ?", drop, tx.among("name", names)).Error
+}
