@@ -1,0 +1,26 @@
+package drop
+
+import "context"
+
+// Waiting returns how many claims are in the queue.
+func (d *Drops) Waiting() int {
+	d.queue.mu.Lock()
+	defer d.queue.mu.Unlock()
+	return d.queue.waiting
+}
+
+// AddUnitAndDie raises a drop's quantity as a node would that dies between its commit and its wait.
+func (d *Drops) AddUnitAndDie(ctx context.Context, id int64) error {
+	_, err := d.change(ctx, id, func(l *locked) error {
+		l.Quantity++
+		l.Revision++
+		return nil
+	})
+	return err
+}
+
+// IsShut reports whether this node refuses a drop from memory.
+func (d *Drops) IsShut(ctx context.Context, id int64) bool {
+	g, err := d.gate(ctx, id)
+	return err == nil && g.shut != nil
+}
