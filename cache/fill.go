@@ -28,7 +28,7 @@ func (c *Cache[K, V]) fill(key K, name string, version Version, after int64) (fo
 			return c.loadAndShare(key, name, version)
 		}
 		if err == nil {
-			held, err = shared.Locks.TryLock(ctx, name+":lock", c.options.LoadTimeout)
+			held, err = shared.Locks.TryLock(ctx, name, lock.For(c.options.LoadTimeout))
 		}
 		switch {
 		case err == nil:
@@ -37,7 +37,7 @@ func (c *Cache[K, V]) fill(key K, name string, version Version, after int64) (fo
 			defer c.unlock(held)
 		case errors.Is(err, lock.ErrHeld):
 			c.options.Counters.LockWaits.Add(1)
-			err = shared.Locks.Wait(ctx, name+":lock")
+			err = shared.Locks.Wait(ctx, name)
 		}
 		if err != nil {
 			c.options.Counters.RedisErrors.Add(1)
@@ -78,9 +78,8 @@ func (c *Cache[K, V]) loadAndShare(key K, name string, version Version) (found[V
 	return f, nil
 }
 
-// unlock releases the lock even while the cache is closing, so that no other process waits in vain.
 func (c *Cache[K, V]) unlock(held *lock.Lock) {
-	if err := held.Unlock(context.WithoutCancel(c.life)); err != nil && !errors.Is(err, lock.ErrLost) {
+	if err := held.Unlock(); err != nil && !errors.Is(err, lock.ErrLost) {
 		c.options.Counters.RedisErrors.Add(1)
 	}
 }

@@ -28,8 +28,7 @@ func newCluster(t *testing.T) *cluster {
 
 func (c *cluster) node(hooks ...redis.Hook) *cache.Cache[int, string] {
 	client := c.connect(hooks...)
-	locks := lock.New(client, c.version.Namespace)
-	testenv.Background(c.t, locks.Run)
+	locks := lock.New(client, lock.Options{Prefix: c.version.Namespace + ":lock:"})
 	return newCache(c.t, cache.Options[int, string]{Load: c.db.load, LoadTimeout: time.Minute, Counters: &c.counters, Shared: &cache.Shared[string]{
 		Redis: client, Locks: locks, Wait: c.wait,
 		Encode: func(v string) ([]byte, error) { return []byte(v), nil },

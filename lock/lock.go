@@ -1,87 +1,90 @@
 package lock
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
-	"sync"
-	"time"
+	"strconv"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 )
 
-var (
-	// ErrHeld means that somebody else holds the lock.
-	ErrHeld = errors.New("lock: held by another owner")
-	// ErrLost means that the lock expired before it was released. Somebody else may hold it now.
-	ErrLost = errors.New("lock: no longer held")
-)
-
-// A Locker takes locks on one Redis. It is safe for concurrent use.
+// A Locker takes locks on one Redis. It is safe for concurrent use, and a process needs only one.
+//
+// There is nothing to start or close. It opens one pub/sub connection when a caller first has to wait,
+// and drops it when nobody has waited for a minute or the client is closed.
 type Locker struct {
 	redis   redis.UniversalClient
-	channel string
-
-	mu      sync.Mutex
-	waiters map[string]map[chan struct{}]struct{}
+	options Options
+	inbox   *inbox
+	id      string
+	tickets atomic.Uint64
 }
 
-// New returns a Locker that announces releases on the given pub/sub channel. Every process that
-// shares the locks must name the same channel, and call [Locker.Run] to hear it.
-func New(client redis.UniversalClient, channel string) *Locker {
-	return &Locker{redis: client, channel: channel, waiters: map[string]map[chan struct{}]struct{}{}}
+// New returns a Locker that uses client.
+func New(client redis.UniversalClient, options Options) *Locker {
+	l := &Locker{redis: client, options: options.withDefaults(), id: rand.Text()[:16]}
+	l.inbox = newInbox(client, l.options.Prefix+l.id, l.options.Prefix+"ended")
+	return l
 }
 
-// A Lock is one holding of a key.
+// A Lock is a [Lease] from a [Locker].
 type Lock struct {
-	locker *Locker
-	key    string
-	owner  string
+	*Lease
+	owner string
+	token int64
+	count int
 }
 
-// KEYS: the lock. ARGV: owner, time to live in milliseconds.
-// Finding our own token is a success, which makes a retry after a lost reply harmless.
-var acquire = redis.NewScript(`
-if redis.call('HSETNX', KEYS[1], 'owner', ARGV[1]) == 1 then
-	redis.call('PEXPIRE', KEYS[1], ARGV[2])
-	return 1
-end
-return redis.call('HGET', KEYS[1], 'owner') == ARGV[1] and 1 or 0`)
+// Token is the fencing token, which is greater than that of every earlier owner of the lock. A store
+// that refuses a token below the highest it has seen is safe from a holder that paused. Re-entry keeps
+// the token.
+//
+// Tokens come from Redis's clock in microseconds, so they keep rising after Redis is emptied or replaced,
+// unless that clock has gone back.
+func (k *Lock) Token() int64 { return k.token }
 
-// TryLock takes the lock for ttl, or returns [ErrHeld] at once. The key is used as given.
-func (l *Locker) TryLock(ctx context.Context, key string, ttl time.Duration) (*Lock, error) {
-	if ttl < time.Millisecond {
-		return nil, fmt.Errorf("lock: time to live %v is under a millisecond", ttl)
-	}
-	owner := rand.Text()
-	taken, err := acquire.Run(ctx, l.redis, []string{key}, owner, ttl.Milliseconds()).Bool()
-	if err != nil {
-		return nil, fmt.Errorf("lock: acquire: %w", err)
-	}
-	if !taken {
-		return nil, ErrHeld
-	}
-	return &Lock{locker: l, key: key, owner: owner}, nil
+// Owner is the name under which the lock is held. Pass it to [Owner] to enter again.
+func (k *Lock) Owner() string { return k.owner }
+
+// Count is the number of holdings that the owner had once it took this one: 1, or more after re-entry.
+func (k *Lock) Count() int { return k.count }
+
+// TryLock takes the lock, or returns [ErrHeld] at once. It never overtakes a waiter.
+func (l *Locker) TryLock(ctx context.Context, name string, options ...Option) (*Lock, error) {
+	return l.take(ctx, name, options, (*ticket).try)
 }
 
-// KEYS: the lock. ARGV: owner, channel.
-var release = redis.NewScript(`
-local lock = redis.call('HMGET', KEYS[1], 'owner', 'awaited')
-if lock[1] ~= ARGV[1] then return 0 end
-redis.call('DEL', KEYS[1])
-if lock[2] then redis.call('PUBLISH', ARGV[2], KEYS[1]) end
-return 1`)
+// Lock waits for its turn and takes the lock. If ctx ends first it leaves the queue and returns ctx's
+// error. If Redis fails it returns that error rather than wait on.
+//
+// ctx bounds only the wait. The lock is held until [Lease.Unlock].
+func (l *Locker) Lock(ctx context.Context, name string, options ...Option) (*Lock, error) {
+	return l.take(ctx, name, options, (*ticket).queue)
+}
 
-// Unlock releases the lock and wakes its waiters. If the lock has expired it returns [ErrLost], and
-// leaves any new holder alone.
-func (k *Lock) Unlock(ctx context.Context) error {
-	released, err := release.Run(ctx, k.locker.redis, []string{k.key}, k.owner, k.locker.channel).Bool()
+// Do waits for the lock, runs work, and unlocks, also after a panic. The work's context ends with ctx or
+// when the lock is lost. Do returns the work's error, joined with [ErrLost] if the lock did not last.
+func (l *Locker) Do(ctx context.Context, name string, work func(context.Context, *Lock) error, options ...Option) error {
+	held, err := l.Lock(ctx, name, options...)
 	if err != nil {
-		return fmt.Errorf("lock: release: %w", err)
+		return err
 	}
-	if !released {
-		return ErrLost
+	return held.during(ctx, func(ctx context.Context) error { return work(ctx, held) })
+}
+
+func (l *Locker) take(ctx context.Context, name string, options []Option, how func(*ticket, context.Context) (*Lock, error)) (*Lock, error) {
+	t := &ticket{
+		locker: l, key: l.options.Prefix + name, terms: terms{ttl: l.options.TTL},
+		id: l.id + "." + strconv.FormatUint(l.tickets.Add(1), 36),
 	}
-	return nil
+	for _, option := range options {
+		option(&t.terms)
+	}
+	t.owner = cmp.Or(t.owner, t.id)
+	if err := t.check(name); err != nil {
+		return nil, err
+	}
+	return promptly(ctx, func() (*Lock, error) { return how(t, ctx) }, (*Lock).Unlock)
 }

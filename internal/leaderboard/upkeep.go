@@ -67,12 +67,12 @@ func (b *Boards) rebuildNext(ctx context.Context) error {
 	if some, _, err := scores.Since(ctx, 0, 1); err != nil || len(some) == 0 {
 		return err
 	}
-	held, err := b.Locks.TryLock(ctx, b.Feed.Namespace()+setName(scores)+":rebuild", rebuildLock)
+	held, err := b.Locks.TryLock(ctx, b.Feed.Namespace()+setName(scores)+":rebuild", lock.For(rebuildLock))
 	if errors.Is(err, lock.ErrHeld) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	defer func() { _ = held.Unlock(context.WithoutCancel(ctx)) }() // it expires anyway
+	defer func() { _ = held.Unlock() }() // it expires anyway
 	return b.set(scores).Sync(ctx)
 }

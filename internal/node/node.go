@@ -94,9 +94,8 @@ func (n *Node) openRedis() error {
 
 func (n *Node) assemble(ctx context.Context) error {
 	if n.Peers != nil {
-		// Lock names hold the epoch, so installations that share this channel cannot wake each other.
-		n.locks = lock.New(n.Peers, n.Config.Redis.Prefix+":locks")
-		n.workers = append(n.workers, n.locks.Run)
+		// Lock names hold the epoch, so installations that share this prefix do not share locks.
+		n.locks = lock.New(n.Peers, lock.Options{Prefix: n.Config.Redis.Prefix + ":lock:"})
 	}
 	if err := n.assembleContent(ctx); err != nil {
 		return err
