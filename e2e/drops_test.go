@@ -12,8 +12,8 @@ import (
 	"example.com/marquee/internal/testenv"
 )
 
-// A race is a crowd claiming one drop on nodes that come and go.
-type race struct {
+// A rush is a crowd claiming one drop on nodes that come and go.
+type rush struct {
 	site
 	drop, people int
 	wish         func(person int) fields
@@ -25,7 +25,7 @@ type race struct {
 }
 
 // claim asks until it has an answer, as a client should.
-func (r *race) claim(person int) {
+func (r *rush) claim(person int) {
 	token := testenv.ExternalToken(r, fmt.Sprint("person ", person), nil)
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		r.mu.Lock()
@@ -49,7 +49,7 @@ func (r *race) claim(person int) {
 }
 
 // run lets the crowd in. Each fault strikes once its share of the units has gone.
-func (r *race) run(units int, faults ...func()) {
+func (r *rush) run(units int, faults ...func()) {
 	var next atomic.Int64
 	var crowd sync.WaitGroup
 	for range 64 {
@@ -69,7 +69,7 @@ func (r *race) run(units int, faults ...func()) {
 }
 
 // kill ends a node, and returns the starting of its replacement.
-func (r *race) kill(i int) (replace func()) {
+func (r *rush) kill(i int) (replace func()) {
 	r.nodes[i].kill()
 	return func() {
 		fresh := r.start()
@@ -79,7 +79,7 @@ func (r *race) kill(i int) (replace func()) {
 	}
 }
 
-func (r *race) faults() []func() {
+func (r *rush) faults() []func() {
 	if r.redis == nil {
 		restart := func() { r.kill(0)() }
 		return []func(){restart, restart}
@@ -127,7 +127,7 @@ func TestACrowdGetsExactlyWhatThereIsWhateverFails(t *testing.T) {
 				return testenv.Seats(seats[(person+1)%units], seats[person%units])
 			}},
 		} {
-			r := &race{site: s, drop: nodes[0].NewDrop(c.terms), people: people, wish: c.wish, nodes: nodes, won: map[int]testenv.Reply{}}
+			r := &rush{site: s, drop: nodes[0].NewDrop(c.terms), people: people, wish: c.wish, nodes: nodes, won: map[int]testenv.Reply{}}
 			r.run(units, r.faults()...)
 			r.check(units)
 		}
@@ -135,7 +135,7 @@ func TestACrowdGetsExactlyWhatThereIsWhateverFails(t *testing.T) {
 }
 
 // check compares what people were told with SQL.
-func (r *race) check(units int) {
+func (r *rush) check(units int) {
 	sql, told, seated := r.settings.SQL(r), 0, map[any]bool{}
 	for person, reply := range r.won {
 		told += reply.Int("quantity")

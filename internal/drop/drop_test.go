@@ -44,7 +44,7 @@ func (s shop) claim(user string, seats ...string) (drop.Claim, bool, error) {
 
 // whileLocked runs do while another transaction has the drop's row.
 func (s shop) whileLocked(do func()) {
-	testenv.Check(s, s.DB.Transaction(s.Context(), func(tx *models.Tx) error {
+	testenv.Check(s.T, s.DB.Transaction(s.Context(), func(tx *models.Tx) error {
 		_, _, err := tx.LockDrop(s.id)
 		do()
 		return err
@@ -52,7 +52,7 @@ func (s shop) whileLocked(do func()) {
 }
 
 func (s shop) awaitShut() {
-	testenv.Eventually(s, "the node refuses from memory", func() bool { return s.Drops.IsShut(s.Context(), s.id) })
+	testenv.Eventually(s.T, "the node refuses from memory", func() bool { return s.Drops.IsShut(s.Context(), s.id) })
 }
 
 func TestOneBadClaimInAGroupFailsAlone(t *testing.T) {
