@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"time"
 
 	"example.com/marquee/internal/notice"
@@ -27,17 +28,17 @@ func (b *bench) cachedReads() error {
 		}
 	}
 
-	printHeading("Cached reads", "Read | Server | "+sampleHeading+" | Marquee's ratio | Target", 2)
-	for _, read := range []cachedRead{
+	reads := slices.DeleteFunc([]cachedRead{
 		{"Small notice", noticePath(small), true},
 		{"Larger notice", noticePath(large), true},
 		{"List", api + "/notices", false},
 		{"Search page", searches[0], false},
 		{"Top-10", api + "/search/popular", false},
-	} {
-		if !b.only.MatchString(read.name) {
-			continue
-		}
+	}, func(read cachedRead) bool { return !b.only.MatchString(read.name) })
+	if len(reads) > 0 {
+		printHeading("Cached reads", "Read | Server | "+sampleHeading+" | Marquee's ratio | Target", 2)
+	}
+	for _, read := range reads {
 		log.Print("measuring: ", read.name)
 		if err := b.cachedRead(read); err != nil {
 			return err

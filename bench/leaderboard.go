@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/redis/go-redis/v9"
 
-	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/rig"
 )
 
@@ -20,11 +19,11 @@ func (b *bench) leaderboard() error {
 		return nil
 	}
 	const board = "/leaderboards/game"
-	var key apikey.NewKey
-	if _, err := b.call(http.MethodPost, api+"/admin/keys", b.token, `{"name":"bench","scopes":["scores"]}`, &key); err != nil {
+	key, err := b.newKey("scores")
+	if err != nil {
 		return err
 	}
-	if _, err := b.call(http.MethodPut, api+"/admin"+board, key.Secret, `{"keep":"sum"}`, nil); err != nil {
+	if _, err := b.call(http.MethodPut, api+"/admin"+board, key, `{"keep":"sum"}`, nil); err != nil {
 		return err
 	}
 	rebuilding, err := b.fillLeaderboard(api + board)
@@ -37,7 +36,7 @@ func (b *bench) leaderboard() error {
 		member := random.IntN(b.members) + 1
 		standings.requests = append(standings.requests, fmt.Sprintf("GET %s%s/members/m%d?around=2", api, board, member))
 		pages.requests = append(pages.requests, fmt.Sprintf("GET %s%s?page=%d", api, board, member/20+1))
-		scores.requests = append(scores.requests, fmt.Sprintf("POST %s/admin%s/scores\t%s\t{\"member\":\"m%d\",\"score\":%d}", api, board, key.Secret, member, random.IntN(100)))
+		scores.requests = append(scores.requests, fmt.Sprintf("POST %s/admin%s/scores\t%s\t{\"member\":\"m%d\",\"score\":%d}", api, board, key, member, random.IntN(100)))
 	}
 	printHeading(fmt.Sprintf("A leaderboard of %d members", b.members), "Work | "+sampleHeading, 1)
 	err = b.timeEach(

@@ -22,10 +22,12 @@ var loadScript []byte
 type load struct {
 	requests    []string // as load.lua takes them, sent in turn
 	gzip        bool
-	json        bool         // name the type of the bodies
-	addresses   int          // 1 unless set
-	before      func() error // if set, is called before each run
-	connections int          // the usual number unless set
+	json        bool                     // name the type of the bodies
+	addresses   int                      // 1 unless set
+	refused     bool                     // every answer is to be a refusal
+	before      func(*load) error        // if set, is called before each run, and may add its requests
+	after       func(requests int) error // if set, checks each run
+	connections int                      // the usual number unless set
 }
 
 func gets(paths ...string) load {
@@ -48,7 +50,7 @@ type sample struct {
 // measure runs wrk once. Any error or unexpected status makes the run void.
 func (b *bench) measure(t target, l load, duration time.Duration) (s sample, err error) {
 	if l.before != nil {
-		if err := l.before(); err != nil {
+		if err := l.before(&l); err != nil {
 			return s, err
 		}
 	}
@@ -71,16 +73,22 @@ func (b *bench) measure(t target, l load, duration time.Duration) (s sample, err
 	output, err := loadCore.Command("wrk", append(args, t.url, "--", rand.Text()[:8], strconv.Itoa(max(1, l.addresses)), b.path("requests"))...).CombinedOutput()
 	after := usageOf(t.process.Pid)
 
-	var took, p99, failed int
+	var took, p99, failed, refused int
 	if _, result, _ := strings.Cut(string(output), "\nresult "); err == nil {
-		_, err = fmt.Sscan(result, &s.requests, &took, &p99, &failed)
+		_, err = fmt.Sscan(result, &s.requests, &took, &p99, &failed, &refused)
 	}
-	if err != nil || failed > 0 || s.requests == 0 {
+	if l.refused {
+		refused = s.requests - refused
+	}
+	if err != nil || failed+refused > 0 || s.requests == 0 {
 		return s, fmt.Errorf("the run on %s is void:\n%s\n%s", t.name, output, t.process.Log())
 	}
 	s.rate, s.p99 = float64(s.requests)/float64(took)*1e6, time.Duration(p99)*time.Microsecond
 	s.cpu, s.resident = (after.cpu-before.cpu)/time.Duration(s.requests), after.resident
-	return s, nil
+	if l.after != nil {
+		err = l.after(s.requests)
+	}
+	return s, err
 }
 
 // A trial is a load on a target.

@@ -30,6 +30,6 @@ end
 
 function done(summary, latency)
   local e = summary.errors
-  io.write(string.format("\nresult %d %d %d %d\n", summary.requests, summary.duration, latency:percentile(99),
-    e.connect + e.read + e.write + e.status + e.timeout))
+  io.write(string.format("\nresult %d %d %d %d %d\n", summary.requests, summary.duration, latency:percentile(99),
+    e.connect + e.read + e.write + e.timeout, e.status))
 end

@@ -45,7 +45,7 @@ func (b *bench) uncachedSearch() error {
 	}
 	// With the cache emptied before each run, and more searches than a run can send, none is a hit.
 	ours := gets(paths...)
-	ours.before = func() error {
+	ours.before = func(*load) error {
 		_, err := b.call(http.MethodDelete, api+"/admin/search/synonyms", b.token, "", nil)
 		return err
 	}
@@ -92,6 +92,9 @@ func (b *bench) startOpenSearch() (target, error) {
 	// It writes beside its settings, so it gets a copy of them, and it will not run as root.
 	dir, launcher := b.path("opensearch"), serverCore
 	if err := os.CopyFS(filepath.Join(dir, "config"), os.DirFS(filepath.Join(program, "../../config"))); err != nil {
+		return target{}, err
+	}
+	if err := os.MkdirAll(filepath.Join(program, "../../plugins"), 0o755); err != nil { // conda-forge's package lacks it
 		return target{}, err
 	}
 	options := filepath.Join(dir, "config/jvm.options")

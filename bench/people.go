@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/marquee/internal/session"
 )
@@ -26,9 +27,7 @@ func (b *bench) signIn(count int) ([]session.Grant, error) {
 	searches, err := b.searches()
 	grants := make([]session.Grant, count)
 	for i := 0; i < count && err == nil; i++ {
-		claims := jwt.MapClaims{"sub": rand.Text(), "aud": "marquee", "exp": time.Now().Add(time.Hour).Unix()}
-		token, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(b.token)) // any key will do for HMAC
-		_, err = b.call(http.MethodPost, api+"/auth/exchange", token, "", &grants[i])
+		_, err = b.call(http.MethodPost, api+"/auth/exchange", b.externalToken(), "", &grants[i])
 		for j := 0; j < 10 && err == nil; j++ {
 			_, err = b.call(http.MethodGet, searches[(i*7+j)%min(len(searches), 500)], grants[i].AccessToken, "", nil)
 		}
@@ -36,9 +35,38 @@ func (b *bench) signIn(count int) ([]session.Grant, error) {
 	return grants, err
 }
 
-func asEach(grants []session.Grant, request string) (l load) {
+// externalToken is the app's own token for a new person.
+func (b *bench) externalToken() string {
+	claims := jwt.MapClaims{"sub": rand.Text(), "aud": "marquee", "exp": time.Now().Add(time.Hour).Unix()}
+	token, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(b.token)) // any key will do for HMAC
+	return token
+}
+
+// externalPeople returns the tokens of people who have each made one request.
+func (b *bench) externalPeople(count int) ([]string, error) {
+	tokens := make([]string, count)
+	var group errgroup.Group
+	group.SetLimit(http.DefaultMaxIdleConnsPerHost)
+	for i := range tokens {
+		group.Go(func() error {
+			tokens[i] = b.externalToken()
+			_, err := b.call(http.MethodPost, api+"/me/heartbeat", tokens[i], "", nil)
+			return err
+		})
+	}
+	return tokens, group.Wait()
+}
+
+func accessTokens(grants []session.Grant) (tokens []string) {
 	for _, grant := range grants {
-		l.requests = append(l.requests, request+"\t"+grant.AccessToken)
+		tokens = append(tokens, grant.AccessToken)
+	}
+	return tokens
+}
+
+func asEach(tokens []string, request string) (l load) {
+	for _, token := range tokens {
+		l.requests = append(l.requests, request+"\t"+token)
 	}
 	return l
 }
@@ -65,7 +93,7 @@ func (b *bench) people() error {
 		{"Small notice", noticePath(id), false}, {"List", api + "/notices", false}, {"Search page", searches[0], false},
 		{"Home", api + "/home", false}, {"Home, gzip", api + "/home", true},
 	} {
-		guest, signedIn, crowd := gets(read.path), asEach(grants, "GET "+read.path), gets(read.path)
+		guest, signedIn, crowd := gets(read.path), asEach(accessTokens(grants), "GET "+read.path), gets(read.path)
 		guest.gzip, signedIn.gzip, crowd.gzip, crowd.addresses = read.gzip, read.gzip, read.gzip, manyClients
 		medians, _, err := b.alternate(trial{b.marquee, guest}, trial{b.marquee, signedIn}, trial{b.marquee, crowd})
 		if err != nil {
@@ -85,9 +113,9 @@ func (b *bench) accounts(grants []session.Grant) error {
 	}
 	printHeading("Accounts", "Work | "+sampleHeading, 1)
 	err := b.timeEach(
-		work{"Heartbeat", asEach(grants, "POST "+api+"/me/heartbeat")},
-		work{"Recent searches", asEach(grants, "GET "+api+"/me/searches")},
-		work{"Activity", asEach(grants, "GET "+api+"/me/activity")},
+		work{"Heartbeat", asEach(accessTokens(grants), "POST "+api+"/me/heartbeat")},
+		work{"Recent searches", asEach(accessTokens(grants), "GET "+api+"/me/searches")},
+		work{"Activity", asEach(accessTokens(grants), "GET "+api+"/me/activity")},
 		work{"Sign-in, four at a time", load{requests: []string{"POST " + api + "/auth/login\t\t" + login}, connections: 4}},
 	)
 	if err != nil {

@@ -3,7 +3,7 @@
 import { check, sleep } from 'k6';
 import http from 'k6/http';
 
-const api = `${__ENV.URL || 'http://127.0.0.1:8080'}/api/v1`;
+export const api = `${__ENV.URL || 'http://127.0.0.1:8080'}/api/v1`;
 
 /**
  * Options under which nothing may fail, and each named request must be quick.

@@ -16,13 +16,16 @@ func main() {
 	addr := flag.String("addr", "127.0.0.1:0", "the address to listen on")
 	origin := flag.String("origin", "", "the URL of Marquee")
 	redisURL := flag.String("redis", "", "the URL of Redis, for the textbook design; without it, bare Gin")
+	databaseURL := flag.String("database", "", "the URL of PostgreSQL, for the textbook design of a claim")
 	path := flag.String("path", "", "what bare Gin serves")
 	flag.Parse()
 
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
 	if *redisURL != "" {
-		textbook(router, *origin, *redisURL)
+		if api := textbook(router, *origin, *redisURL); *databaseURL != "" {
+			shop(router, api, *databaseURL)
+		}
 	} else {
 		bare(router, *origin, *path)
 	}

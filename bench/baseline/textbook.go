@@ -20,7 +20,7 @@ import (
 
 // textbook is the usual design: for every request a rate limit in Lua, a GET from Redis, a decode
 // and an encode, and one more command if there is something to count.
-func textbook(router *gin.Engine, origin, redisURL string) {
+func textbook(router *gin.Engine, origin, redisURL string) *gin.RouterGroup {
 	options, err := redis.ParseURL(redisURL)
 	check(err)
 	options.PoolSize = 64 // one for each of the load's connections, so that none waits
@@ -36,6 +36,7 @@ func textbook(router *gin.Engine, origin, redisURL string) {
 		return s.redis.ZIncrBy(c, "textbook:popular", 1, c.Query("q")).Err()
 	}))
 	api.GET("/search/popular", cached[popular.Ranking](s, nil))
+	return api
 }
 
 type store struct {

@@ -22,6 +22,7 @@ type contents struct {
 	slots     map[int64]uint32
 	documents []*Document
 	facts     []facts
+	starts    []starts
 	packed    int // how many documents there were at the last compaction
 
 	categories  map[string]uint32
@@ -120,6 +121,7 @@ func (c *contents) place(d *Document, f facts) uint32 {
 	f.category = c.categories[d.Category]
 	slot := uint32(len(c.documents))
 	c.slots[d.ID], c.documents, c.facts = slot, append(c.documents, d), append(c.facts, f)
+	c.starts = append(c.starts, startsOf(d.typing))
 	c.titleLength += int(f.titleLength)
 	c.bodyLength += int(f.bodyLength)
 	return slot

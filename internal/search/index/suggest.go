@@ -52,11 +52,13 @@ func hasPrefixUnspaced(text, prefix string) bool {
 // that start with it first, and then the newest. until is when a publication or an expiry changes the answer.
 func (x *Index) Titles(text string, now time.Time, limit int) (titled []*Document, until time.Time) {
 	typed := Typing(text)
+	var wanted starts
+	wanted.note(typed)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	best, clock := topMatches{limit: limit, facts: x.facts}, liveness{now: now.UnixMicro(), until: math.MaxInt64}
 	for slot, d := range x.documents {
-		if d != nil && Continues(d.typing, typed) && clock.admits(&x.facts[slot]) {
+		if x.starts[slot].mayHave(&wanted) && d != nil && Continues(d.typing, typed) && clock.admits(&x.facts[slot]) {
 			m := match{slot: uint32(slot)}
 			if hasPrefixUnspaced(d.typing, typed) {
 				m.score = 1
