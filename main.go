@@ -26,7 +26,7 @@ func main() {
 	root.Version, root.SilenceErrors = cli.Version(), true
 	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { cmd.SilenceUsage = true }
 	cli.AddSettingsFlags(root)
-	root.AddCommand(serveCommand("serve", "Migrate the database and serve (the default)"), cli.ImportCommand(), cli.AdminCommand(), cli.VersionCommand())
+	root.AddCommand(serveCommand("serve", "Migrate the database and serve (the default)"), cli.ImportCommand(), cli.ExportCommand(), cli.AdminCommand(), cli.VersionCommand())
 
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "marquee:", err)

@@ -30,6 +30,16 @@ type NoticePatch struct {
 	Version *int64 `json:"version,omitzero" nullable:"false" doc:"The version that was read. If the notice has changed since, the answer is 409."`
 }
 
+// PreviewRequest is a body that is being written.
+type PreviewRequest struct {
+	Body string `json:"body" doc:"Markdown, up to 1 MB."`
+}
+
+// Preview is a body as readers would get it.
+type Preview struct {
+	BodyHTML string `json:"body_html" doc:"The body as sanitised HTML."`
+}
+
 type staffListParams struct {
 	State    models.State `query:"state" enum:"live,scheduled,expired,draft,deleted" doc:"Unless given, all but the deleted."`
 	Category string       `query:"category"`
@@ -61,6 +71,13 @@ func (s *server) adminNoticeRoutes(api huma.API) {
 		http.StatusNotFound, http.StatusConflict, http.StatusRequestEntityTooLarge), s.updateNotice)
 	register(s, api, admin(http.MethodDelete, "/{id}", "deleteNotice", "Delete a notice", http.StatusNotFound), s.deleteNotice)
 	register(s, api, admin(http.MethodPost, "/{id}/restore", "restoreNotice", "Restore a deleted notice", http.StatusNotFound), s.restoreNotice)
+	register(s, api, admin(http.MethodPost, "/preview", "previewNotice", "Render a body without saving it",
+		http.StatusRequestEntityTooLarge), previewNotice)
+}
+
+func previewNotice(_ context.Context, in *withBody[PreviewRequest]) (*withBody[Preview], error) {
+	html, err := notice.Preview(in.Body.Body)
+	return answer(Preview{html}, err)
 }
 
 func (s *server) createNotice(ctx context.Context, in *withBody[NewNotice]) (*createdNotice, error) {

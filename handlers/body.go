@@ -93,6 +93,8 @@ func malformed(err error) error {
 
 const unfitValue = "unfit value of "
 
+var errUnreadableBody = newProblem(http.StatusBadRequest, "unreadable_body", "the request body did not arrive whole")
+
 func readBody(c *gin.Context, limit int64) (data []byte, err error) {
 	if length := c.Request.ContentLength; 0 <= length && length <= 512 {
 		data = make([]byte, length) // a claim's few bytes are not worth a buffer that can grow
@@ -103,7 +105,7 @@ func readBody(c *gin.Context, limit int64) (data []byte, err error) {
 	if _, over := errors.AsType[*http.MaxBytesError](err); over || c.Request.ContentLength > limit {
 		return nil, newProblem(http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request body is larger than the limit of %d bytes", limit))
 	} else if err != nil {
-		return nil, newProblem(http.StatusBadRequest, "unreadable_body", "the request body did not arrive whole")
+		return nil, errUnreadableBody
 	}
 	return data, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
+	"example.com/marquee/internal/importer"
 	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/ratelimit"
 	"example.com/marquee/internal/response"
@@ -21,11 +22,12 @@ import (
 
 // Problem is an error as RFC 9457 has it. It is exported for its name in the OpenAPI document.
 type Problem struct {
-	Title  string       `json:"title"`
-	Status int          `json:"status"`
-	Code   string       `json:"code" doc:"Stable, for programs to test."`
-	Detail string       `json:"detail" doc:"For people to read."`
-	Errors []FieldError `json:"errors,omitempty" nullable:"false" doc:"The fields at fault, in a 422."`
+	Title  string            `json:"title"`
+	Status int               `json:"status"`
+	Code   string            `json:"code" doc:"Stable, for programs to test."`
+	Detail string            `json:"detail" doc:"For people to read."`
+	Errors []FieldError      `json:"errors,omitempty" nullable:"false" doc:"The fields at fault, in a 422."`
+	Rows   []importer.BadRow `json:"rows,omitempty" nullable:"false" doc:"The first 20 bad rows of an import, with the code bad_rows."`
 
 	retryAfter time.Duration
 	encoded    []byte // set in the refusals, which a sold-out drop sends as often as any cached read

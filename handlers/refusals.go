@@ -7,6 +7,8 @@ import (
 	"example.com/marquee/internal/account"
 	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/drop"
+	"example.com/marquee/internal/images"
+	"example.com/marquee/internal/importer"
 	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/leaderboard"
 	"example.com/marquee/internal/notice"
@@ -45,6 +47,7 @@ var refusals = []struct {
 	{account.ErrSetUpOver, http.StatusForbidden, "setup_over"},
 
 	{notice.ErrNotFound, http.StatusNotFound, "not_found"},
+	{images.ErrNotFound, http.StatusNotFound, "not_found"},
 	{account.ErrNotFound, http.StatusNotFound, "not_found"},
 	{session.ErrNotFound, http.StatusNotFound, "not_found"},
 	{leaderboard.ErrNotFound, http.StatusNotFound, "not_found"},
@@ -67,6 +70,7 @@ var refusals = []struct {
 	{drop.ErrNotHeld, http.StatusConflict, "not_held"},
 	{session.ErrLimit, http.StatusConflict, "session_limit"},
 
+	{importer.ErrTooLarge, http.StatusRequestEntityTooLarge, "too_large"},
 	{input.ErrKeyReused, http.StatusUnprocessableEntity, "idempotency_key_reused"},
 	{drop.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{password.ErrBusy, http.StatusServiceUnavailable, "busy"},

@@ -49,6 +49,7 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 	api := s.newAPI(router, version)
 	for _, add := range []func(huma.API){
 		s.homeRoute, s.noticeRoutes, s.searchRoutes, s.presenceRoutes, s.authRoutes, s.meRoutes, s.historyRoutes,
+		s.imageRoutes, s.adminFileRoutes,
 		s.adminNoticeRoutes, s.adminCacheRoutes, s.adminUserRoutes, s.adminKeyRoutes, s.adminAuditRoute,
 		s.adminSearchRoutes, s.leaderboardRoutes, s.dropRoutes, s.adminDropRoutes,
 	} {

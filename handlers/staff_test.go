@@ -50,7 +50,7 @@ func TestEveryStaffChangeIsAuditedAndNoFailedOneIs(t *testing.T) {
 	s := newSite(t)
 	s.Admin().Do("POST", "/admin/users", fields{"username": "boss", "password": testenv.Password, "role": "admin"}).Want(201)
 	boss, user := s.Login("boss"), s.Register("user")
-	changes := map[string]bool{}
+	changes := map[string]bool{"POST /admin/notices/preview": true} // which changes nothing
 	for _, c := range []struct {
 		route  string
 		body   any
@@ -60,6 +60,9 @@ func TestEveryStaffChangeIsAuditedAndNoFailedOneIs(t *testing.T) {
 		{"PATCH /admin/notices/:id", fields{"pinned": true}, "notice.update"},
 		{"DELETE /admin/notices/:id", nil, "notice.delete"},
 		{"POST /admin/notices/:id/restore", nil, "notice.restore"},
+		{"POST /admin/notices/import", "title,body\nt,c", "notice.import"},
+		{"GET /admin/notices/export", nil, "notice.export"},
+		{"POST /admin/images", tinyGIF, "image.upload"},
 		{"POST /admin/cache/invalidate", fields{"scope": "all"}, "cache.invalidate"},
 		{"POST /admin/search/blocked", fields{"term": "1"}, "search.block"},
 		{"DELETE /admin/search/blocked/:term", nil, "search.unblock"},

@@ -1,17 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"example.com/marquee/internal/importer"
 	"example.com/marquee/internal/node"
@@ -21,66 +18,62 @@ import (
 func ImportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import FILE",
-		Short: "Load notices from a JSON Lines file (.gz too)",
-		Long: "Load notices from a JSON Lines file (.gz too): all of them, or none if a line is bad.\n" +
-			"A line updates the notice that has its external_id. The server can be running or stopped.",
-		Example: "  marquee import notices.jsonl.gz",
+		Short: "Load notices from JSONL, JSON, CSV, TSV or XLSX (.gz too)",
+		Long: "Load notices from JSONL, JSON, CSV, TSV or XLSX (.gz too): all of them, or none if a row is bad.\n" +
+			"A row updates the notice that has its external_id, or else its title and body.\nThe server can be running or stopped.",
+		Example: "  marquee import notices.xlsx --dry-run\n  marquee import board.csv --encoding cp949",
 		Args:    cobra.ExactArgs(1),
 	}
-	dryRun := cmd.Flags().Bool("dry-run", false, "report what would change, and change nothing")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return runImport(cmd, args[0], *dryRun) }
+	var options importer.Options
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "report what would change, and change nothing")
+	cmd.Flags().StringVar(&options.Encoding, "encoding", "", "the `name` of the text's encoding, such as cp949 (default UTF-8, or what a byte order mark says)")
+	cmd.Flags().StringVar(&options.Format, "format", "", "the `name` of the format, in place of the file's extension")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return runImport(cmd, args[0], options) }
 	return cmd
 }
 
-func runImport(cmd *cobra.Command, path string, dryRun bool) error {
+func runImport(cmd *cobra.Command, path string, options importer.Options) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	content, bar, err := readWithProgress(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
 	return withStores(cmd, func(stores *node.Stores) error {
-		report, err := importer.Import(cmd.Context(), stores.Feed, content, importer.Options{Zone: stores.Zone, DryRun: dryRun})
-		_ = bar.Clear() // it is only decoration
+		bar := newBar("importing", 1, progressbar.OptionShowBytes(true))
+		options.Format, options.Zone = cmp.Or(options.Format, importer.FormatOf(path)), stores.Zone
+		options.Progress = func(read, size int64) {
+			if bar.GetMax64() != size {
+				bar.ChangeMax64(size)
+			}
+			_ = bar.Set64(read) // it is only decoration
+		}
+		report, err := importer.Import(cmd.Context(), stores.Feed, file, options)
+		_ = bar.Clear()
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		return printReport(cmd.OutOrStdout(), report, dryRun)
+		return printReport(cmd.OutOrStdout(), report, options.DryRun)
 	})
 }
 
-// readWithProgress returns the file's content, and the bar that reading it moves on a terminal.
-func readWithProgress(file *os.File) (io.Reader, *progressbar.ProgressBar, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return nil, nil, err
-	}
-	size := info.Size()
-	if size == 0 {
-		size = -1 // a pipe's is unknown
-	}
-	bar := progressbar.NewOptions64(size,
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionSetDescription("importing"), progressbar.OptionShowBytes(true), progressbar.OptionShowCount(),
-		progressbar.OptionThrottle(100*time.Millisecond))
-	content := io.Reader(new(progressbar.NewReader(file, bar)))
-	if strings.EqualFold(filepath.Ext(file.Name()), ".gz") {
-		content, err = gzip.NewReader(content)
-	}
-	return content, bar, err
-}
-
 func printReport(out io.Writer, report importer.Report, dryRun bool) error {
-	summary := fmt.Sprintf("%d created, %d updated, %d unchanged", report.Created, report.Updated, report.Unchanged)
-	if dryRun {
-		summary += " (a dry run: nothing was changed)"
-	}
+	lines := []string{fmt.Sprintf("%d created, %d updated, %d unchanged", report.Created, report.Updated, report.Unchanged)}
 	if len(report.Ignored) > 0 {
-		summary += fmt.Sprintf("\nignored fields: %q", report.Ignored)
+		lines = append(lines, fmt.Sprintf("ignored columns: %q", report.Ignored))
 	}
-	_, err := fmt.Fprintln(out, summary)
+	if dryRun {
+		lines[0] += " (a dry run: nothing was changed)"
+		for _, change := range report.Changes {
+			action := "create"
+			if change.ID != nil {
+				action = fmt.Sprintf("update %s of notice %d,", strings.Join(change.Fields, ", "), *change.ID)
+			}
+			lines = append(lines, fmt.Sprintf("  line %d: %s %q", change.Line, action, change.Title))
+		}
+		if more := report.Created + report.Updated - len(report.Changes); more > 0 {
+			lines = append(lines, fmt.Sprintf("  and %d more", more))
+		}
+	}
+	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))
 	return err
 }

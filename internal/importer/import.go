@@ -1,17 +1,18 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"maps"
-	"slices"
+	"iter"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/models"
 )
@@ -22,68 +23,79 @@ const (
 	batchBytes = 2 << 20
 )
 
-// Options say how to read a file.
+// Options say how to read a file. Whether it is gzipped is told from its content.
 type Options struct {
+	// Format is jsonl, json, csv, tsv or xlsx. Without one, the file's first characters decide.
+	Format string
+	// Encoding is that of text without a byte order mark, UTF-8 unless given.
+	Encoding string
 	// Zone is that of dates which name none.
 	Zone *time.Location
 	// DryRun reports what would change, and changes nothing.
 	DryRun bool
+	// Progress, if set, is told how much of the file has been read.
+	Progress func(read, size int64)
 }
 
-// A Report says what an import did.
-type Report struct {
-	Created   int
-	Updated   int
-	Unchanged int
-	// Ignored has the names in the file that are not fields of a notice.
-	Ignored []string
-}
-
-var errDryRun = errors.New("dry run")
-
-// Import reads JSON Lines. It returns once every node knows of the changes. If any row is bad, the
-// error is a [*BadRows].
+// Import returns once every node knows of the changes. A file that is refused gives a [*BadRows],
+// an [input.Error] or [ErrTooLarge].
 func Import(ctx context.Context, feed *changes.Feed, file io.Reader, options Options) (Report, error) {
-	var report Report
+	format := FormatOf(options.Format)
+	if format == "" && options.Format != "" {
+		return Report{}, input.Invalid("format", "must be jsonl, json, csv, tsv or xlsx")
+	}
+	named, err := encodingNamed(options.Encoding)
+	if err != nil {
+		return Report{}, err
+	}
+	var src source
+	defer src.close()
+	if err := src.open(file, options.Progress); err != nil {
+		return Report{}, err
+	}
+
+	var done *plan
 	var announced []models.Change
-	err := feed.DB.Stage(ctx, func(staging *models.Staging) error {
-		checker := newChecker(options.Zone)
-		if err := stage(ctx, staging, file, checker); err != nil {
+	err = feed.DB.Stage(ctx, func(staging *models.Staging) (err error) {
+		checker := newChecker(cmp.Or(options.Zone, time.UTC), feed.Now())
+		if err := stage(ctx, staging, src.records(format, named), checker); err != nil {
 			return err
 		}
-		return staging.Transaction(func(tx *models.Tx) error {
-			created, updated, err := tx.MergeStaged(feed.Now(), options.DryRun)
-			if err != nil {
-				return err
+		return staging.Merge(feed.Now, options.DryRun, func(tx *models.Tx, merge models.Merge) error {
+			if done, err = checker.plan(merge); err == nil && !options.DryRun {
+				announced, err = commit(ctx, feed, tx, merge, done)
 			}
-			report = Report{
-				Created: len(created), Updated: len(updated), Unchanged: max(0, checker.rows()-len(created)-len(updated)),
-				Ignored: slices.Sorted(maps.Keys(checker.ignored)),
-			}
-			if options.DryRun {
-				return errDryRun
-			}
-			if err := audit.Record(ctx, tx, "notice.import", "notices", audit.Detail{"created": report.Created, "updated": report.Updated}); err != nil {
-				return err
-			}
-			announced, err = feed.Announce(tx, notice.Changed(slices.Concat(created, updated)...))
 			return err
 		})
 	})
-	if errors.Is(err, errDryRun) {
-		return report, nil
+	if errors.Is(err, models.ErrDuplicate) { // somebody created it during the merge
+		return Report{}, notice.ErrExternalIDTaken
 	} else if err != nil {
 		return Report{}, err
 	}
-	if report.Created+report.Updated >= 1000 {
-		_ = feed.DB.AnalyzeNotices(ctx) // the database gets round to it anyway
+	report := done.report()
+	if !options.DryRun {
+		feed.Settle(ctx, announced)
+		if report.Created+report.Updated >= 1000 {
+			_ = feed.DB.AnalyzeNotices(ctx) // the database gets round to it anyway
+		}
 	}
-	feed.Settle(ctx, announced)
 	return report, nil
 }
 
+func commit(ctx context.Context, feed *changes.Feed, tx *models.Tx, merge models.Merge, p *plan) ([]models.Change, error) {
+	changed, err := p.apply(tx, merge)
+	if err == nil {
+		err = audit.Record(ctx, tx, "notice.import", "notices", audit.Detail{"created": len(p.creates), "updated": len(p.updates)})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return feed.Announce(tx, notice.Changed(changed...))
+}
+
 // stage reads and checks rows on one goroutine while another writes them.
-func stage(ctx context.Context, staging *models.Staging, file io.Reader, checker *checker) error {
+func stage(ctx context.Context, staging *models.Staging, records iter.Seq[record], checker *checker) error {
 	group, ctx := errgroup.WithContext(ctx)
 	batches := make(chan []models.StagedNotice, 2)
 	group.Go(func() error {
@@ -105,24 +117,22 @@ func stage(ctx context.Context, staging *models.Staging, file io.Reader, checker
 			}
 			batch, size = nil, 0
 		}
-		for record := range jsonLines(file) {
-			if row, ok := checker.check(record); ok {
-				batch, size = append(batch, row), size+len(row.Body)
+		for record := range records {
+			row, err := checker.check(record)
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			if row != nil {
+				batch, size = append(batch, *row), size+len(row.Body)
 			}
 			if len(batch) == batchRows || size >= batchBytes {
 				send()
 			}
-			if ctx.Err() != nil || checker.bad.full() {
-				break
-			}
-		}
-		if len(checker.bad.Rows) > 0 {
-			return &checker.bad
 		}
 		if len(batch) > 0 {
 			send()
 		}
-		return ctx.Err()
+		return cmp.Or(checker.bad.orNil(), ctx.Err())
 	})
 	return group.Wait()
 }

@@ -1,6 +1,7 @@
 package importer_test
 
 import (
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -28,7 +29,7 @@ func newSite(t *testing.T) site {
 }
 
 func (s site) try(file io.Reader) (importer.Report, error) {
-	return importer.Import(s.Context(), s.Feed, file, importer.Options{Zone: s.Zone})
+	return importer.Import(s.Context(), s.Feed, file, importer.Options{Format: "jsonl", Zone: s.Zone})
 }
 
 // load returns how many notices were created, updated and unchanged.
@@ -90,7 +91,8 @@ func TestADryRunChangesNothing(t *testing.T) {
 	s := newSite(t)
 	report, err := importer.Import(t.Context(), s.Feed, strings.NewReader(`{"title":"t","body":"b","author":"x"}`), importer.Options{DryRun: true})
 	testenv.Check(t, err)
-	testenv.Equal(t, "report", report, importer.Report{Created: 1, Ignored: []string{"author"}})
+	testenv.Equal(t, "report", report, importer.Report{Created: 1, Ignored: []string{"author"},
+		Changes: []importer.ImportChange{{Line: 1, Action: "create", Title: "t", Fields: []string{}}}})
 	testenv.Equal(t, "notices", s.sql.Int("SELECT count(*) FROM marquee_notices"), 0)
 	s.load(`{"title":"t","body":"b"}`)
 	testenv.Equal(t, "the first id", s.sql.Int("SELECT id FROM marquee_notices"), 1)
@@ -125,10 +127,10 @@ func TestABadLineIsNamedAndNothingIsImported(t *testing.T) {
 		`{"title":["t"],"body":"b"}`:                         "title must be text",
 		`{"title":"t","Title":"u","body":"b"}`:               "title appears twice",
 		`{"title":"t","body":"a\u0000b"}`:                    "body must not contain a NUL",
-		`{"title":"` + "\xb0\xf8" + `","body":"b"}`:          "title is not valid UTF-8",
+		`{"title":"` + "\xb0\xf8" + `","body":"b"}`:          "the text does not decode",
 		`{"title":"t","body":"b","status":"live"}`:           "status must be",
 		`{"title":"t","body":"b","pinned":"maybe"}`:          "pinned must be true or false",
-		`{"title":"t","body":"b","publish_at":"01/02/2026"}`: "publish_at must be a date with the year first",
+		`{"title":"t","body":"b","publish_at":"01/02/2026"}`: "publish_at could be day-first or month-first",
 		`{"title":"t","body":"b","expire_at":"2026-02-30"}`:  "expire_at is not a real date",
 		`{"external_id":"a","title":"u","body":"b"}`:         "has the external_id of line 1",
 		`{"title":"` + strings.Repeat("가", 301) + `"}`:       "title is longer than the limit of 300",
@@ -139,7 +141,7 @@ func TestABadLineIsNamedAndNothingIsImported(t *testing.T) {
 		}
 	}
 	truncated := io.MultiReader(strings.NewReader(good+`{"tit`), iotest.ErrReader(io.ErrUnexpectedEOF))
-	if _, err := s.try(truncated); err == nil || !strings.Contains(err.Error(), "cannot be read") {
+	if _, err := s.try(truncated); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a truncated file: got %v", err)
 	}
 	testenv.Equal(t, "notices", s.sql.Int("SELECT count(*) FROM marquee_notices"), 0)

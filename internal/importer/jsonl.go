@@ -4,61 +4,83 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
-	"net/http"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/notice"
+	"example.com/marquee/internal/sheet"
 )
 
-// maxFile is the most that is read, after decompression.
-const maxFile = 1 << 30
+// maxMembers bounds the memory that one object can take.
+const maxMembers = 16_384
 
-// A record is one row of a file: its values by name, or why it cannot be read.
-type record struct {
-	line   int
-	values map[string]jsontext.Value
-	err    error
-}
+var (
+	errNotText     = errors.New("must be text")
+	errNotAnObject = errors.New("expected a JSON object for each notice")
+)
 
-// jsonLines yields a record for every line that is not blank. Text is UTF-8 unless a BOM says otherwise.
-func jsonLines(file io.Reader) iter.Seq[record] {
+// jsonLines yields a record for every line that is not blank.
+func jsonLines(text io.Reader) iter.Seq[record] {
 	return func(yield func(record) bool) {
-		limited := http.MaxBytesReader(nil, io.NopCloser(file), maxFile)
-		lines := bufio.NewScanner(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+		lines := bufio.NewScanner(text)
 		lines.Buffer(make([]byte, 256<<10), notice.MaxJSON)
 		number := 1
 		// After a failed read the scanner hands over a last, partial line, which is not the cause.
 		for ; lines.Scan() && lines.Err() == nil; number++ {
-			if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 && !yield(decodeLine(number, line)) {
+			if number > sheet.MaxRows {
+				yield(record{line: number, err: sheet.ErrTooManyRows})
+				return
+			}
+			line := bytes.TrimSpace(lines.Bytes())
+			if len(line) > 0 && !yield(decodeObject(number, line)) {
 				return
 			}
 		}
-		_, tooLarge := errors.AsType[*http.MaxBytesError](lines.Err())
-		switch err := lines.Err(); {
-		case tooLarge:
-			yield(record{line: number, err: errors.New("the file is larger than the limit of 1 GB")})
-		case errors.Is(err, bufio.ErrTooLong):
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
 			yield(record{line: number, err: errors.New("the line is too long: a body may have up to 1 MB, and each notice needs a line of its own")})
-		case err != nil:
-			yield(record{line: number, err: fmt.Errorf("the file cannot be read from here on: %w", err)})
+		} else if err != nil {
+			yield(record{line: number, err: err})
 		}
 	}
 }
 
-func decodeLine(number int, line []byte) record {
-	r := record{line: number}
-	if line[0] != '{' {
-		r.err = errors.New("expected a JSON object: the file must be JSON Lines, one notice to a line")
-	} else {
-		r.err = input.ExplainJSON(line, json.Unmarshal(line, &r.values))
+func decodeObject(line int, object []byte) record {
+	if object[0] != '{' {
+		return record{line: line, err: errNotAnObject}
+	}
+	var members map[string]jsontext.Value
+	if err := json.Unmarshal(object, &members); err != nil {
+		return record{line: line, err: input.ExplainJSON(object, err)}
+	}
+	return recordOf(line, members)
+}
+
+func recordOf(line int, members map[string]jsontext.Value) record {
+	r := record{line: line}
+	if len(members) > maxMembers {
+		r.err = errors.New("the notice has more than 16,384 members")
+		return r
+	}
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		v := value{name: name, field: fieldNamed(name)}
+		switch member := members[name]; member.Kind() {
+		case '{', '[':
+			v.err = errNotText
+		case '"':
+			if v.field != nil {
+				v.err = json.Unmarshal(member, &v.text)
+			}
+		case 'n':
+		default: // an id often comes as a number, and from some tools as 7.0
+			v.text = string(bytes.TrimSuffix(member, []byte(".0")))
+		}
+		r.values = append(r.values, v)
 	}
 	return r
 }

@@ -16,6 +16,7 @@ import (
 	"example.com/marquee/internal/events"
 	"example.com/marquee/internal/history"
 	"example.com/marquee/internal/home"
+	"example.com/marquee/internal/images"
 	"example.com/marquee/internal/leaderboard"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/popular"
@@ -37,6 +38,7 @@ type Node struct {
 
 	Notices  *notice.Reader
 	Editor   *notice.Editor
+	Images   *images.Store
 	Views    *views.Counter
 	Indexer  *search.Indexer
 	Searcher *search.Searcher
@@ -123,6 +125,8 @@ func (n *Node) assembleContent(ctx context.Context) error {
 		MaxBytes: memory * 3 / 4, TTL: n.Config.Cache.TTL, StaleIfError: stale, Counters: &n.counters,
 	})
 	n.Editor = notice.NewEditor(n.DB, n.Feed, totals)
+	n.Images = images.NewStore(n.DB)
+	n.closers = append(n.closers, n.Images)
 	n.Views = views.NewCounter(n.Feed, n.Peers, n.Secret)
 	n.Indexer = search.NewIndexer(n.DB, n.Feed, n.Log)
 	n.Searcher = search.NewSearcher(n.Indexer, n.Feed, memory/4, &n.counters)

@@ -43,13 +43,8 @@ func (e *Edit) CheckNew() error {
 // Check returns an [input.Error] for the first field that cannot be accepted, and otherwise puts
 // the values in the form in which they are stored.
 func (e *Edit) Check() error {
-	if e.Body != nil && len(*e.Body) > MaxBody {
-		return input.Invalid("body", "is larger than the limit of 1 MB")
-	}
-	if e.Body != nil {
-		if err := markdown.Check(*e.Body); err != nil {
-			return input.Invalid("body", "%v", err)
-		}
+	if err := checkMarkdown(e.Body); err != nil {
+		return err
 	}
 	if e.Status != nil && *e.Status != models.Published && *e.Status != models.Draft {
 		return input.Invalid("status", "must be published or draft")
@@ -64,7 +59,7 @@ func (e *Edit) Check() error {
 	}
 	e.PublishAt.Value, e.ExpireAt.Value = inUTC(e.PublishAt.Value), inUTC(e.ExpireAt.Value)
 	if from, to := e.PublishAt.Value, e.ExpireAt.Value; from != nil && to != nil && !to.After(*from) {
-		return errNeverLive
+		return ErrNeverLive
 	}
 	return cmp.Or(
 		checkText(input.Required, "title", e.Title, MaxTitle),
@@ -81,6 +76,19 @@ func CategoryName(name string) string {
 	return norm.NFC.String(strings.TrimSpace(name))
 }
 
+func checkMarkdown(body *string) error {
+	if body == nil {
+		return nil
+	}
+	if len(*body) > MaxBody {
+		return input.Invalid("body", "is larger than the limit of 1 MB")
+	}
+	if err := markdown.Check(*body); err != nil {
+		return input.Invalid("body", "%v", err)
+	}
+	return nil
+}
+
 func checkText(check func(field, value string, limit int) error, field string, value *string, limit int) error {
 	if value == nil {
 		return nil
@@ -95,7 +103,8 @@ func checkYear(field string, t *time.Time) error {
 	return nil
 }
 
-var errNeverLive = input.Invalid("expire_at", "must be after publish_at")
+// ErrNeverLive means that a notice would expire before anybody could see it.
+var ErrNeverLive = input.Invalid("expire_at", "must be after publish_at")
 
 func (e *Edit) applyTo(n *models.Notice, now time.Time) error {
 	n.Title, n.Body = *cmp.Or(e.Title, &n.Title), *cmp.Or(e.Body, &n.Body)
@@ -107,7 +116,7 @@ func (e *Edit) applyTo(n *models.Notice, now time.Time) error {
 	// Any past expiry takes a live notice down, but a scheduled one that would never appear is a slip.
 	if e.PublishAt.Given || e.ExpireAt.Given {
 		if n.PublishAt != nil && n.PublishAt.After(now) && n.ExpireAt != nil && !n.ExpireAt.After(*n.PublishAt) {
-			return errNeverLive
+			return ErrNeverLive
 		}
 	}
 	return nil
