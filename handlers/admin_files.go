@@ -34,6 +34,9 @@ type importInput struct {
 	RawBody  []byte `contentType:"application/octet-stream"`
 }
 
+// ImportReport is the answer to an import, named for the OpenAPI document.
+type ImportReport importer.Report
+
 type exportInput struct {
 	Format string `query:"format" enum:"jsonl,csv,xlsx" default:"jsonl"`
 }
@@ -46,7 +49,7 @@ func (s *server) adminFileRoutes(api huma.API) {
 	in.description = "The file is the request body, up to 1 GB after decompression. If any row is bad, nothing is imported, " +
 		"and the answer is 422 with the code bad_rows and the rows."
 	in.errors = []int{http.StatusConflict, http.StatusRequestEntityTooLarge}
-	registerPlain[importInput, withBody[importer.Report]](s, api, in, s.transfers("imports", s.importNotices))
+	registerPlain[importInput, withBody[ImportReport]](s, api, in, s.transfers("imports", s.importNotices))
 
 	out.method, out.path, out.id, out.summary = http.MethodGet, "/admin/notices/export", "exportNotices", "Export every notice that is not deleted"
 	registerFile[exportInput](s, api, out, s.transfers("exports", s.exportNotices),

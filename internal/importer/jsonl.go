@@ -30,9 +30,12 @@ func jsonLines(text io.Reader) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		lines := bufio.NewScanner(text)
 		lines.Buffer(make([]byte, 256<<10), notice.MaxJSON)
+		// After a failed read the scanner would hand over a last, partial line, which is not the cause.
+		lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+			return bufio.ScanLines(data, atEOF && lines.Err() == nil)
+		})
 		number := 1
-		// After a failed read the scanner hands over a last, partial line, which is not the cause.
-		for ; lines.Scan() && lines.Err() == nil; number++ {
+		for ; lines.Scan(); number++ {
 			if number > sheet.MaxRows {
 				yield(record{line: number, err: sheet.ErrTooManyRows})
 				return
