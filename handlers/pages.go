@@ -2,12 +2,108 @@ package handlers
 
 import (
 	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
 
 	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+
+	"example.com/marquee/internal/notice"
+	"example.com/marquee/web"
 )
 
-// pageRoutes serves what is meant for a browser.
+// SetUpPath is where the link that is printed at start leads. It takes the token as its query.
+const SetUpPath = "/admin/setup"
+
+// pageRoutes serves what is meant for a browser. Each app picks its own screen from the address.
 func (s *server) pageRoutes(router *gin.Engine) {
-	get(router, "/", func(c *gin.Context) { c.Redirect(http.StatusFound, "/docs") })
-	s.setUpRoutes(router)
+	for _, path := range []string{"/", "/search", "/leaderboards", "/drops", "/drops/:id"} {
+		get(router, path, func(c *gin.Context) { s.sendPage(c, web.Page{App: web.Reader}, nil) })
+	}
+	get(router, "/notices/:id", func(c *gin.Context) {
+		preview, err := s.previewNoticeLink(c)
+		s.sendPage(c, web.Page{App: web.Reader, Preview: preview}, err)
+	})
+	get(router, "/admin/*screen", s.consolePage)
+	get(router, "/assets/*name", s.asset)
+}
+
+// previewNoticeLink reads the notice as the public does, so a hidden one has no preview. It counts no view.
+func (s *server) previewNoticeLink(c *gin.Context) (*web.Preview, error) {
+	if _, err := s.admit(c.Request, &access{}); err != nil {
+		return nil, err
+	}
+	id, err := strconv.ParseInt(c.Param("id"), 10, 64)
+	if err != nil {
+		return nil, notice.ErrNotFound
+	}
+	body, source, err := s.Notices.Get(c.Request.Context(), id)
+	if err != nil {
+		return nil, err
+	}
+	var n notice.Notice
+	if err := json.Unmarshal(body.Plain.Bytes, &n); err != nil {
+		return nil, err
+	}
+	c.Writer.Header()["Cache-Status"] = cacheStatus[source]
+	address := &url.URL{Scheme: "http", Host: c.Request.Host, Path: c.Request.URL.Path}
+	if header(c.Request, "X-Forwarded-Proto") == "https" {
+		address.Scheme = "https"
+	}
+	return web.PreviewOf(n, address), nil
+}
+
+func (s *server) consolePage(c *gin.Context) {
+	page := web.Page{App: web.Console}
+	var err error
+	if c.Request.URL.Path == SetUpPath {
+		err = s.Accounts.CheckSetUp(c.Request.Context(), c.Query("token"))
+		page.SetUp = err == nil
+	}
+	s.sendPage(c, page, err)
+}
+
+// sendPage answers with the page even after an error, under that error's status: the app explains it.
+func (s *server) sendPage(c *gin.Context, page web.Page, failure error) {
+	page.Session, page.Registration = cookie(c.Request, accessCookie) != "", s.Config.Auth.RegistrationIsOpen()
+	file, err := page.Render()
+	if err != nil {
+		s.fail(c, err)
+		return
+	}
+	if failure != nil {
+		c.Status(s.problemOf(c.Request.Context(), failure).Status)
+	}
+	c.Header("Content-Security-Policy", web.Policy)
+	c.Header("Referrer-Policy", "strict-origin") // an address can hold a search, or the set-up token
+	c.Header("Vary", "Accept-Encoding, Cookie")
+	sendFile(c, file)
+}
+
+func (s *server) asset(c *gin.Context) {
+	file, found := web.Asset(strings.TrimPrefix(c.Param("name"), "/"))
+	if !found {
+		s.fail(c, newProblem(http.StatusNotFound, "not_found", "there is no such file"))
+		return
+	}
+	c.Header("Vary", "Accept-Encoding")
+	sendFile(c, file)
+}
+
+func sendFile(c *gin.Context, file web.File) {
+	h := c.Writer.Header()
+	h["Cache-Control"], h["Etag"] = revalidate, file.ETag
+	if c.Writer.Status() == http.StatusOK && hasETag(c.Request.Header["If-None-Match"], file.ETag[0]) {
+		c.Status(http.StatusNotModified)
+		return
+	}
+	encoding := file.Plain
+	if acceptsGzip(c.Request.Header["Accept-Encoding"]) {
+		encoding, h["Content-Encoding"] = file.Gzip(), gzipped
+	}
+	h["Content-Length"] = encoding.Length
+	c.Header("Content-Type", file.MediaType)
+	c.Header("X-Content-Type-Options", "nosniff")
+	writeAtOnce(c, encoding.Bytes)
 }

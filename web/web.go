@@ -1,21 +1,57 @@
-// Package web holds the pages that are embedded in the binary.
+// Package web holds the reader page and the staff console, which are embedded in the binary.
+//
+// Both are plain ES modules in static, sent to the browser as they are written.
 package web
 
 import (
-	_ "embed" // for the pages
+	"bytes"
+	_ "embed" // for the page
 	"html/template"
 )
 
-//go:embed setup.html
-var setUp string
+// Policy is the Content-Security-Policy of every page. Only images may come from another host.
+const Policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https:; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
-// SetUpPage makes the first admin. It is filled with a [SetUp].
-var SetUpPage = template.Must(template.New("setup").Parse(setUp))
+// An App is a set of screens that share one page.
+type App struct {
+	Name   string
+	Styles []string
+	// Modules are named in the page, so that a browser asks for all at once, not one import after another.
+	Modules []string
+}
 
-// SetUp is the state of the set-up page.
-type SetUp struct {
-	Token    string // empty if the form is not to be shown
-	Username string
-	Problem  string
-	Done     bool
+// The apps.
+var (
+	Reader  = newApp("reader")
+	Console = newApp("console", "vendor/uplot.css")
+)
+
+func newApp(name string, styles ...string) App {
+	return App{
+		Name:    name,
+		Styles:  append(styles, matching("ui/*.css", name+"/*.css")...),
+		Modules: matching("vendor/preact.js", "vendor/hooks.js", "vendor/htm.js", "vendor/icons.js", "shared/*.js", "ko/*.js", "ui/*.js", name+"/*.js"),
+	}
+}
+
+// A Page starts an app, and tells it what it could otherwise learn only by being refused.
+type Page struct {
+	App          App
+	Session      bool // the browser has a cookie that is worth refreshing
+	Registration bool // anyone may make an account
+	SetUp        bool // the address has a token that makes the first admin
+	Preview      *Preview
+}
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+
+// Render returns the page's HTML.
+func (p Page) Render() (File, error) {
+	var out bytes.Buffer
+	err := pageTemplate.Execute(&out, p)
+	return newFile(".html", out.Bytes()), err
 }

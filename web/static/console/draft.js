@@ -1,0 +1,77 @@
+// What an editor has typed and not yet saved. It is kept in the browser, so it survives a reload, a
+// crash or a lapsed sign-in.
+import { fromLocalInput, toLocalInput } from '../shared/format.js';
+import { recall, remember } from '../shared/storage.js';
+import { useEffect, useState } from '../vendor/hooks.js';
+
+/** @typedef {ReturnType<typeof fieldsOf>} Fields */
+
+/**
+ * A notice as the form's controls hold it.
+ * @param {Api.StaffNotice | null} notice
+ */
+export const fieldsOf = (notice) => ({
+  title: notice?.title ?? '',
+  body: notice?.body ?? '',
+  category: notice?.category ?? '',
+  pinned: notice?.pinned ?? false,
+  publish_at: toLocalInput(notice?.publish_at),
+  expire_at: toLocalInput(notice?.expire_at),
+});
+
+/**
+ * The changes as the API takes them.
+ * @param {Partial<Fields>} changes
+ */
+export const requestOf = ({ publish_at, expire_at, ...rest }) => ({
+  ...rest,
+  publish_at: publish_at === undefined ? undefined : fromLocalInput(publish_at),
+  expire_at: expire_at === undefined ? undefined : fromLocalInput(expire_at),
+});
+
+/**
+ * A draft is the fields that were changed, and the version that they were changed from. Saving sends
+ * only those, so two people who edit different fields both keep their work.
+ * @typedef {{ changes: Partial<Fields>, version?: number }} Draft
+ */
+
+/** @type {(me: Api.User, id?: number) => string} */
+export const draftKey = (me, id) => `draft.${me.id}.${id ?? 'new'}`;
+
+/**
+ * @param {Partial<Fields>} changes
+ * @param {Api.StaffNotice | null} notice
+ * @returns {Draft | null}
+ */
+export function draftOf(changes, notice, version = notice?.version) {
+  /** @type {Record<string, unknown>} */
+  const stored = fieldsOf(notice);
+  const differing = Object.entries(changes).filter(([name, value]) => value !== stored[name]);
+  return differing.length ? { changes: Object.fromEntries(differing), version } : null;
+}
+
+/** @param {string} key */
+export function useDraft(key) {
+  const [draft, setDraft] = useState(() => /** @type {Draft | null} */ (recall(key)));
+  const [wasRestored, setRestored] = useState(draft !== null);
+  const [isKept, setKept] = useState(true);
+
+  useEffect(() => {
+    if (isKept) return;
+    const warn = (/** @type {Event} */ event) => event.preventDefault();
+    addEventListener('beforeunload', warn);
+    return () => removeEventListener('beforeunload', warn);
+  }, [isKept]);
+
+  /** @param {(current: Draft | null) => Draft | null} change */
+  function update(change) {
+    setDraft((current) => {
+      const next = change(current);
+      setKept(remember(key, next));
+      if (!next) setRestored(false);
+      return next;
+    });
+  }
+
+  return { draft, update, wasRestored, isKept };
+}

@@ -1,0 +1,85 @@
+import { api } from '../shared/api.js';
+import { explain } from '../shared/explain.js';
+import { number } from '../shared/format.js';
+import { useLoad } from '../shared/hooks.js';
+import { Problem } from '../shared/http.js';
+import { t } from '../shared/i18n.js';
+import { Form, options, withValue } from '../ui/form.js';
+import { badge, html, icon } from '../ui/html.js';
+import { banner, loaded } from '../ui/states.js';
+import { useState } from '../vendor/hooks.js';
+import { downloadLink, Heading, table } from './parts.js';
+
+export function FilesScreen() {
+  const [choice, setChoice] = useState(/** @type {{ file: File } | null} */ (null));
+  const [encoding, setEncoding] = useState('');
+  const encodings = { '': t('Unicode (UTF-8 or UTF-16)'), cp949: t('Korean Windows (CP949)'), 'windows-1252': t('Western Windows (1252)') };
+
+  /** @param {{ currentTarget: HTMLInputElement }} event */
+  function onChoose({ currentTarget }) {
+    if (currentTarget.files?.length) setChoice({ file: currentTarget.files[0] });
+    currentTarget.value = ''; // so that the same file can be chosen again, once it is corrected
+  }
+
+  return html`
+    <${Heading} title=${t('Import and export')} />
+    <section class="card padded stack import">
+      <div class="filters">
+        <h2>${t('Import')}</h2>
+        <label class="inline-field">${t('Encoding')}<select onChange=${withValue(setEncoding)}>${options(encodings)}</select></label>
+      </div>
+      <label class="drop-zone state">
+        ${icon('upload')}
+        <strong>${choice?.file.name ?? t('Drop a file here, or choose one')}</strong>
+        <small>${t('XLSX, CSV, TSV, JSON or JSONL, with a title and a body column. You will see what changes before anything does.')}</small>
+        <input type="file" accept=".xlsx,.csv,.tsv,.json,.jsonl,.gz" onChange=${onChoose} />
+      </label>
+      ${choice && html`<div key=${choice}><${Import} key=${encoding} file=${choice.file} encoding=${encoding} /></div>`}
+    </section>
+    <section class="card padded stack">
+      <div><h2>${t('Export')}</h2><p class="muted">${t('Every notice, in a file that you can edit and import again.')}</p></div>
+      <div class="actions">
+        ${['xlsx', 'csv', 'jsonl'].map((format) => downloadLink(format.toUpperCase(), `/admin/notices/export?format=${format}`))}
+      </div>
+    </section>`;
+}
+
+/** @param {{ file: File, encoding: string }} props */
+function Import({ file, encoding }) {
+  const [done, setDone] = useState(/** @type {Api.ImportResult | null} */ (null));
+  const format = file.name.toLowerCase().match(/\.(\w+(\.gz)?)$/)?.[1];
+
+  /** @type {(dry_run: boolean) => Promise<Api.ImportResult>} */
+  const send = (dry_run) => api.post('/admin/notices/import', file, { query: { format, encoding, dry_run } });
+  const trial = useLoad(() => send(true), []);
+
+  if (done) return banner('good', `${t('Imported.')} ${counts(done)}`, html`<a class="button" href="/admin/notices">${t('See the notices')}</a>`);
+  if (trial.error instanceof Problem && trial.error.status === 422) return refusal(trial.error);
+
+  return loaded(trial, (plan) => {
+    const count = plan.created + plan.updated;
+    return html`
+      <${Form} action=${t('Import {count} {notice|notices}', { count })} disabled=${!count} submit=${() => send(false).then(setDone)}>
+        ${banner('info', `${t('Nothing has changed yet.')} ${counts(plan)}`)}
+        ${plan.ignored_columns.length > 0 && banner('warn', t('These columns will be ignored: {names}', { names: plan.ignored_columns.join(', ') }))}
+        ${count > 0 && html`<div class="card">${changeTable(plan.changes)}</div>`}
+        ${count > plan.changes.length && html`<small>${t('…and {count} more', { count: count - plan.changes.length })}</small>`}
+      <//>`;
+  });
+}
+
+/** @param {Api.ImportResult} result */
+const counts = ({ created, updated, unchanged }) => t('{created} new, {updated} changed, {unchanged} the same.', { created, updated, unchanged });
+
+/** @param {Api.ImportResult['changes']} changes */
+const changeTable = (changes) => table(changes, [
+  [t('Line'), ({ line }) => number(line), 'number'],
+  [t('Title'), ({ title }) => title, 'main'],
+  ['', ({ fields }) => fields?.join(', ')],
+  [t('Action'), ({ action }) => (action === 'create' ? badge(t('New'), 'good') : badge(t('Changed'), 'info'))],
+]);
+
+/** @param {Problem} problem */
+const refusal = (problem) => banner('bad', html`
+  <strong>${t('This file cannot be imported, and nothing has changed.')}</strong>
+  <ul>${problem.errors.length ? problem.errors.map(({ message }) => html`<li>${message}</li>`) : html`<li>${explain(problem)}</li>`}</ul>`);

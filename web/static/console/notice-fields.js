@@ -1,0 +1,55 @@
+import { api } from '../shared/api.js';
+import { explain } from '../shared/explain.js';
+import { timeZone } from '../shared/format.js';
+import { useLoad, useSettled } from '../shared/hooks.js';
+import { t } from '../shared/i18n.js';
+import { field, withValue } from '../ui/form.js';
+import { html, serverHTML } from '../ui/html.js';
+import { banner, empty } from '../ui/states.js';
+import { MarkdownInput } from './markdown-input.js';
+
+/** @import { Load } from '../shared/hooks.js' */
+/** @import { Fields } from './draft.js' */
+
+/** @param {{ fields: Fields, edit: (changes: Partial<Fields>) => void, countUploads: (change: (n: number) => number) => void }} props */
+export function NoticeFields({ fields, edit, countUploads }) {
+  /** @type {Load<Api.List<Api.Category>>} */
+  const categories = useLoad(() => api.get('/categories', { per_page: 100 }), []);
+
+  /** @param {Exclude<keyof Fields, 'pinned'>} name */
+  const bind = (name) => ({ name, value: fields[name], onInput: withValue((value) => edit({ [name]: value })) });
+
+  return html`
+    <input class="title" ...${bind('title')} placeholder=${t('Title')} aria-label=${t('Title')} maxlength="300" autocomplete="off" required />
+    <div class="settings">
+      ${field(t('Category'), html`<input ...${bind('category')} list="categories" maxlength="100" autocomplete="off" />`)}
+      ${field(t('Publish at'), html`<input type="datetime-local" ...${bind('publish_at')} max="9999-12-31T23:59" />`, t('Empty for now. Times are in {timeZone}.', { timeZone }))}
+      ${field(t('Take down at'), html`<input type="datetime-local" ...${bind('expire_at')} max="9999-12-31T23:59" />`, t('Empty for never.'))}
+      <label class="check">
+        <input type="checkbox" name="pinned" checked=${fields.pinned} onChange=${() => edit({ pinned: !fields.pinned })} />${t('Pin to the top')}
+      </label>
+      <datalist id="categories">${categories.data?.items.map(({ name }) => html`<option value=${name} />`)}</datalist>
+    </div>
+    <div class="panes">
+      <${MarkdownInput} control=${bind('body')} countUploads=${countUploads} />
+      <${Preview} body=${fields.body} />
+    </div>`;
+}
+
+/**
+ * The server renders it, so it is exactly what readers will get.
+ * @param {{ body: string }} props
+ */
+function Preview({ body }) {
+  const settled = useSettled(body, 250);
+
+  /** @type {Load<{ body_html: string } | null>} */
+  const { data, error } = useLoad(async () => (settled.trim() ? api.post('/admin/notices/preview', { body: settled }) : null), [settled]);
+
+  return html`
+    <section class="card preview">
+      <header><h2>${t('Preview')}</h2></header>
+      ${error && banner('warn', explain(error))}
+      ${data ? serverHTML('div', 'prose', data.body_html) : empty('eye', t('What readers will see shows here.'))}
+    </section>`;
+}

@@ -1,0 +1,73 @@
+import { api, newIdempotencyKey } from '../shared/api.js';
+import { usePolling, useTitle } from '../shared/hooks.js';
+import { t } from '../shared/i18n.js';
+import { live } from '../shared/live.js';
+import { user } from '../shared/session.js';
+import { useStore } from '../shared/store.js';
+import { dropBadge, progress, termsOf } from '../ui/drops.js';
+import { field, Form } from '../ui/form.js';
+import { html, icon } from '../ui/html.js';
+import { banner, loaded } from '../ui/states.js';
+import { useRef, useState } from '../vendor/hooks.js';
+import { askToSignIn } from './account.js';
+import { Claim } from './claim.js';
+import { SeatMap } from './seats.js';
+
+/** @import { Load } from '../shared/hooks.js' */
+
+/** @param {{ id: string }} props */
+export function DropScreen({ id }) {
+  const me = useStore(user);
+  const pushed = useStore(live.drops);
+
+  // The event covers the newest drops, and the timer any other.
+  /** @type {Load<Api.Drop>} */
+  const drop = usePolling(() => api.get(`/drops/${id}`), [pushed], 5000);
+  useTitle(drop.data?.name);
+
+  return html`
+    <a class="back" href="/drops">${icon('arrow-left')}${t('All drops')}</a>
+    <div class="card padded stack drop">
+      ${loaded({ ...drop, error: drop.data ? null : drop.error }, (found) => html`
+        <div><h1>${found.name} ${dropBadge(found)}</h1><p class="muted">${termsOf(found)}</p></div>
+        ${progress(found)}
+        <${Claiming} key=${me?.id} drop=${found} me=${me} />`)}
+    </div>`;
+}
+
+/** @param {{ drop: Api.Drop, me: Api.User | null }} props */
+function Claiming({ drop, me }) {
+  const [picked, setPicked] = useState(/** @type {string[]} */ ([]));
+  const keys = useRef(/** @type {Record<string, string>} */ ({}));
+
+  /** @type {Load<Api.Items<Api.Claim>>} */
+  const claims = usePolling(async () => (me ? api.get('/me/claims', { drop_id: drop.id, per_page: 100 }) : { items: [] }), [], 10_000);
+  const mine = claims.data?.items.filter(({ status }) => status !== 'expired' && status !== 'cancelled') ?? [];
+  const allowance = drop.per_user - mine.reduce((sum, { quantity }) => sum + quantity, 0);
+
+  /** @type {import('../ui/form.js').Submit} */
+  async function claim({ quantity }) {
+    if (!me) return askToSignIn();
+    const wish = { coupon: {}, stock: { quantity: Number(quantity) }, seats: { seats: picked } }[drop.kind];
+    // After a lost answer the claim may have been made, so the same wish keeps its key until it succeeds.
+    const key = (keys.current[JSON.stringify(wish)] ??= newIdempotencyKey());
+    await api.post(`/drops/${drop.id}/claims`, wish, { headers: { 'Idempotency-Key': key } }).finally(claims.reload);
+    keys.current = {};
+    setPicked([]);
+  }
+
+  const isForHere = drop.claimants === 'users' || (drop.claimants === 'external' && me?.subject);
+  const mayClaim = isForHere && drop.status === 'open' && allowance > 0;
+  const labels = { coupon: t('Get the coupon'), stock: t('Claim'), seats: t('Claim {count} {seat|seats}', { count: picked.length }) };
+  const needsSeats = me && drop.kind === 'seats' && !picked.length;
+
+  return loaded(claims, () => html`
+    ${mine.map((each) => html`<${Claim} key=${each.id} claim=${each} onChange=${claims.reload} />`)}
+    ${drop.kind === 'seats' && html`
+      <${SeatMap} drop=${drop} mine=${mine.flatMap(({ seats }) => seats)} picked=${picked} onPick=${setPicked} most=${mayClaim && me ? allowance : 0} />`}
+    ${!isForHere && banner('info', t('This can be claimed only in the app.'))}
+    ${mayClaim && html`
+      <${Form} submit=${claim} disabled=${needsSeats} action=${!me ? t('Sign in to claim') : needsSeats ? t('Pick your seats') : labels[drop.kind]}>
+        ${me && drop.kind === 'stock' && field(t('Quantity'), html`<input name="quantity" type="number" min="1" max=${allowance} defaultValue="1" required />`)}
+      <//>`}`);
+}
