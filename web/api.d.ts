@@ -14,6 +14,7 @@ declare namespace Api {
     code: string;
     detail: string;
     errors?: { field: string; message: string }[];
+    rows?: { line: number; message: string }[];
   }
 
   interface User {
@@ -133,7 +134,7 @@ declare namespace Api {
     updated: number;
     unchanged: number;
     ignored_columns: string[];
-    changes: { line: number; action: 'create' | 'update'; id?: number; title: string; fields?: string[] }[];
+    changes: { line: number; action: 'create' | 'update'; title: string; fields: string[] }[];
   }
 
   interface Dashboard {

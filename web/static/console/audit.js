@@ -15,6 +15,8 @@ const actionNames = () => ({
   'notice.delete': t('Notice deleted'),
   'notice.restore': t('Notice restored'),
   'notice.import': t('Notices imported'),
+  'notice.export': t('Notices exported'),
+  'image.upload': t('Image uploaded'),
   'search.block': t('Term blocked'),
   'search.unblock': t('Term unblocked'),
   'search.synonyms': t('Synonyms changed'),

@@ -2,7 +2,7 @@ import { dateTime } from '../shared/format.js';
 import { t } from '../shared/i18n.js';
 import { html } from '../ui/html.js';
 import { banner } from '../ui/states.js';
-import { fieldsOf } from './draft.js';
+import { fieldNames, fieldsOf } from './draft.js';
 
 /** @import { Fields } from './draft.js' */
 
@@ -14,7 +14,6 @@ import { fieldsOf } from './draft.js';
  */
 export function conflictWarning(notice, mine, { keepMine, takeTheirs }) {
   const theirs = fieldsOf(notice);
-  const labels = { title: t('Title'), body: t('Body'), category: t('Category'), pinned: t('Pinned'), publish_at: t('Publish at'), expire_at: t('Take down at') };
   const names = /** @type {(keyof Fields)[]} */ (Object.keys(mine));
 
   return html`
@@ -25,7 +24,7 @@ export function conflictWarning(notice, mine, { keepMine, takeTheirs }) {
       <table class="card">
         <thead><tr><td /><th scope="col">${t('Theirs')}</th><th scope="col">${t('Mine')}</th></tr></thead>
         <tbody>
-          ${names.map((name) => html`<tr><th scope="row">${labels[name]}</th>${cell(theirs[name])}${cell(mine[name])}</tr>`)}
+          ${names.map((name) => html`<tr><th scope="row">${fieldNames()[name]}</th>${cell(theirs[name])}${cell(mine[name])}</tr>`)}
         </tbody>
       </table>
     </section>`;

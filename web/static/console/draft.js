@@ -1,7 +1,9 @@
 // What an editor has typed and not yet saved. It is kept in the browser, so it survives a reload, a
 // crash or a lapsed sign-in.
 import { fromLocalInput, toLocalInput } from '../shared/format.js';
+import { t } from '../shared/i18n.js';
 import { recall, remember } from '../shared/storage.js';
+import { Store, useStore } from '../shared/store.js';
 import { useEffect, useState } from '../vendor/hooks.js';
 
 /** @typedef {ReturnType<typeof fieldsOf>} Fields */
@@ -17,6 +19,17 @@ export const fieldsOf = (notice) => ({
   pinned: notice?.pinned ?? false,
   publish_at: toLocalInput(notice?.publish_at),
   expire_at: toLocalInput(notice?.expire_at),
+});
+
+/** @returns {Record<string, string>} */
+export const fieldNames = () => ({
+  title: t('Title'),
+  body: t('Body'),
+  category: t('Category'),
+  pinned: t('Pinned'),
+  status: t('State'),
+  publish_at: t('Publish at'),
+  expire_at: t('Take down at'),
 });
 
 /**
@@ -52,7 +65,8 @@ export function draftOf(changes, notice, version = notice?.version) {
 
 /** @param {string} key */
 export function useDraft(key) {
-  const [draft, setDraft] = useState(() => /** @type {Draft | null} */ (recall(key)));
+  const [store] = useState(() => new Store(/** @type {Draft | null} */ (recall(key))));
+  const draft = useStore(store);
   const [wasRestored, setRestored] = useState(draft !== null);
   const [isKept, setKept] = useState(true);
 
@@ -63,15 +77,12 @@ export function useDraft(key) {
     return () => removeEventListener('beforeunload', warn);
   }, [isKept]);
 
-  /** @param {(current: Draft | null) => Draft | null} change */
-  function update(change) {
-    setDraft((current) => {
-      const next = change(current);
-      setKept(remember(key, next));
-      if (!next) setRestored(false);
-      return next;
-    });
+  /** @param {Draft | null} next */
+  function setDraft(next) {
+    store.set(next);
+    setKept(remember(key, next));
+    if (!next) setRestored(false);
   }
 
-  return { draft, update, wasRestored, isKept };
+  return { draft, latest: () => store.value, setDraft, wasRestored, isKept };
 }

@@ -35,15 +35,14 @@ function Editor({ me, read, readAgain }) {
   const [written, setWritten] = useState(read);
   const notice = written && read && written.version > read.version ? written : read;
 
-  const { draft, update, wasRestored, isKept } = useDraft(draftKey(me, notice?.id));
+  const { draft, latest, setDraft, wasRestored, isKept } = useDraft(draftKey(me, notice?.id));
   const [isSaving, setSaving] = useState(false);
   const [uploads, setUploads] = useState(0);
   const [error, setError] = useState(/** @type {unknown} */ (null));
   const fields = { ...fieldsOf(notice), ...draft?.changes };
 
   /** @param {Partial<import('./draft.js').Fields>} changes */
-  const edit = (changes) => update((current) => draftOf({ ...current?.changes, ...changes }, notice, current?.version));
-  const discard = () => update(() => null);
+  const edit = (changes) => setDraft(draftOf({ ...latest()?.changes, ...changes }, notice, latest()?.version));
 
   /** @param {Api.StaffNotice['status']} status */
   async function save(status, version = draft?.version ?? notice?.version) {
@@ -51,25 +50,28 @@ function Editor({ me, read, readAgain }) {
     setSaving(true);
     setError(null);
     try {
-      const sent = draft?.changes ?? {};
-      const body = { ...requestOf(sent), status };
-      /** @type {Api.StaffNotice} */
-      const saved = await (notice ? api.patch(`/admin/notices/${notice.id}`, { ...body, version }) : api.post('/admin/notices', body));
-      setWritten(saved);
-      update((current) => {
-        // What was typed while the request was on its way is still a draft.
-        const rest = draftOf(current === draft ? {} : (current?.changes ?? {}), saved);
-        if (notice) return rest;
-        remember(draftKey(me, saved.id), rest);
-        queueMicrotask(() => navigate(`/admin/notices/${saved.id}`, { replace: true }));
-        return null;
-      });
-      toast(saved.state === 'scheduled' ? t('Scheduled.') : saved.state === 'live' && notice?.state !== 'live' ? t('Published.') : t('Saved.'));
+      const body = { ...requestOf(draft?.changes ?? {}), status };
+      onSaved(await (notice ? api.patch(`/admin/notices/${notice.id}`, { ...body, version }) : api.post('/admin/notices', body)));
     } catch (failure) {
       if (refusedAs(failure, 'version_conflict')) readAgain(); // which brings up the warning
       else setError(failure);
     }
     setSaving(false);
+  }
+
+  /** @param {Api.StaffNotice} saved */
+  function onSaved(saved) {
+    const typedMeanwhile = latest() === draft ? null : draftOf(latest()?.changes ?? {}, saved);
+    if (notice) {
+      setWritten(saved);
+      setDraft(typedMeanwhile);
+    } else {
+      setDraft(null);
+      remember(draftKey(me, saved.id), typedMeanwhile);
+      navigate(`/admin/notices/${saved.id}`, { replace: true });
+    }
+    if (saved.state === 'scheduled') toast(t('Scheduled.'));
+    else toast(saved.state === 'live' && notice?.state !== 'live' ? t('Published.') : t('Saved.'));
   }
 
   /** @param {SubmitEvent & { submitter: HTMLButtonElement }} event */
@@ -87,8 +89,9 @@ function Editor({ me, read, readAgain }) {
     }
   }
 
-  const askToDiscard = () =>
-    confirm({ title: t('Discard your changes?'), text: t('What you have not saved will be lost.'), action: t('Discard') }, async () => discard());
+  const askToDiscard = () => confirm(
+    { title: t('Discard your changes?'), text: t('What you have not saved will be lost.'), action: t('Discard') },
+    async () => setDraft(null));
 
   const isPublished = notice?.status === 'published';
   const isBusy = isSaving || uploads > 0;

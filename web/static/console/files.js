@@ -8,6 +8,7 @@ import { Form, options, withValue } from '../ui/form.js';
 import { badge, html, icon } from '../ui/html.js';
 import { banner, loaded } from '../ui/states.js';
 import { useState } from '../vendor/hooks.js';
+import { fieldNames } from './draft.js';
 import { downloadLink, Heading, table } from './parts.js';
 
 export function FilesScreen() {
@@ -26,7 +27,7 @@ export function FilesScreen() {
     <section class="card padded stack import">
       <div class="filters">
         <h2>${t('Import')}</h2>
-        <label class="inline-field">${t('Encoding')}<select onChange=${withValue(setEncoding)}>${options(encodings)}</select></label>
+        <label class="inline-field">${t('Encoding')}<select name="encoding" onChange=${withValue(setEncoding)}>${options(encodings)}</select></label>
       </div>
       <label class="drop-zone state">
         ${icon('upload')}
@@ -47,10 +48,9 @@ export function FilesScreen() {
 /** @param {{ file: File, encoding: string }} props */
 function Import({ file, encoding }) {
   const [done, setDone] = useState(/** @type {Api.ImportResult | null} */ (null));
-  const format = file.name.toLowerCase().match(/\.(\w+(\.gz)?)$/)?.[1];
 
   /** @type {(dry_run: boolean) => Promise<Api.ImportResult>} */
-  const send = (dry_run) => api.post('/admin/notices/import', file, { query: { format, encoding, dry_run } });
+  const send = (dry_run) => api.post('/admin/notices/import', file, { query: { encoding, dry_run } });
   const trial = useLoad(() => send(true), []);
 
   if (done) return banner('good', `${t('Imported.')} ${counts(done)}`, html`<a class="button" href="/admin/notices">${t('See the notices')}</a>`);
@@ -75,11 +75,17 @@ const counts = ({ created, updated, unchanged }) => t('{created} new, {updated} 
 const changeTable = (changes) => table(changes, [
   [t('Line'), ({ line }) => number(line), 'number'],
   [t('Title'), ({ title }) => title, 'main'],
-  ['', ({ fields }) => fields?.join(', ')],
+  ['', ({ fields }) => fields.map((name) => fieldNames()[name] ?? name).join(', ')],
   [t('Action'), ({ action }) => (action === 'create' ? badge(t('New'), 'good') : badge(t('Changed'), 'info'))],
 ]);
 
 /** @param {Problem} problem */
-const refusal = (problem) => banner('bad', html`
-  <strong>${t('This file cannot be imported, and nothing has changed.')}</strong>
-  <ul>${problem.errors.length ? problem.errors.map(({ message }) => html`<li>${message}</li>`) : html`<li>${explain(problem)}</li>`}</ul>`);
+function refusal(problem) {
+  const reasons = problem.rows.map(({ line, message }) => t('Line {line}: {message}', { line, message }));
+  // The server's hint speaks of a parameter, which here is the menu above.
+  const isGarbled = problem.message.includes('encoding=');
+  return banner('bad', html`
+    <strong>${t('This file cannot be imported, and nothing has changed.')}</strong>
+    ${isGarbled && html`<p>${t('Choose its encoding above. A CSV from Korean Excel is CP949.')}</p>`}
+    <ul>${(reasons.length ? reasons : [explain(problem)]).map((reason) => html`<li>${reason}</li>`)}</ul>`);
+}

@@ -23,8 +23,8 @@ export function NoticeFields({ fields, edit, countUploads }) {
     <input class="title" ...${bind('title')} placeholder=${t('Title')} aria-label=${t('Title')} maxlength="300" autocomplete="off" required />
     <div class="settings">
       ${field(t('Category'), html`<input ...${bind('category')} list="categories" maxlength="100" autocomplete="off" />`)}
-      ${field(t('Publish at'), html`<input type="datetime-local" ...${bind('publish_at')} max="9999-12-31T23:59" />`, t('Empty for now. Times are in {timeZone}.', { timeZone }))}
-      ${field(t('Take down at'), html`<input type="datetime-local" ...${bind('expire_at')} max="9999-12-31T23:59" />`, t('Empty for never.'))}
+      ${field(t('Publish at'), html`<input type="datetime-local" ...${bind('publish_at')} max="9999-12-31T23:59" />`, t('At once if empty. In {timeZone}.', { timeZone }))}
+      ${field(t('Take down at'), html`<input type="datetime-local" ...${bind('expire_at')} max="9999-12-31T23:59" />`, t('Never if empty.'))}
       <label class="check">
         <input type="checkbox" name="pinned" checked=${fields.pinned} onChange=${() => edit({ pinned: !fields.pinned })} />${t('Pin to the top')}
       </label>

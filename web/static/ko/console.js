@@ -5,6 +5,8 @@ export default {
   'Notice deleted': '공지 삭제',
   'Notice restored': '공지 복원',
   'Notices imported': '공지 가져오기',
+  'Notices exported': '공지 내보내기',
+  'Image uploaded': '이미지 등록',
   'Term blocked': '검색어 차단',
   'Term unblocked': '검색어 차단 해제',
   'Synonyms changed': '동의어 변경',
@@ -62,10 +64,6 @@ export default {
 
   'Gathering the first figures…': '첫 수치를 모으는 중입니다…',
 
-  Title: '제목',
-  Body: '본문',
-  'Publish at': '게시 시작',
-  'Take down at': '게시 종료',
   'Somebody else changed this notice while you were editing ({time}).':
     '편집하는 동안 다른 사람이 이 공지를 수정했습니다({time}).',
   'Take theirs': '저장된 내용 쓰기',
@@ -85,10 +83,16 @@ export default {
   People: '인원',
   'Stream backlog': '스트림 대기열',
   'Batches waiting for SQL': 'SQL 반영 대기 배치',
+  Title: '제목',
   Views: '조회수',
   'Write a notice': '공지 쓰기',
   Name: '이름',
   Started: '시작 시각',
+
+  Body: '본문',
+  State: '상태',
+  'Publish at': '게시 시작',
+  'Take down at': '게시 종료',
 
   'Anyone who is signed in': '로그인한 누구나',
   'Users of your own login': '자체 로그인 사용자만',
@@ -119,7 +123,6 @@ export default {
   Left: '남은 수량',
   Progress: '소진율',
   'Claims made': '누적 신청',
-  State: '상태',
   'Winners as CSV': '당첨자 CSV',
   'No claims yet.': '아직 신청이 없습니다.',
   What: '내용',
@@ -183,7 +186,10 @@ export default {
   Line: '행',
   New: '신규',
   Changed: '수정',
+  'Line {line}: {message}': '{line}행: {message}',
   'This file cannot be imported, and nothing has changed.': '가져올 수 없는 파일입니다. 바뀐 것은 없습니다.',
+  'Choose its encoding above. A CSV from Korean Excel is CP949.':
+    '위에서 인코딩을 선택해 주세요. 한국어 Excel에서 저장한 CSV는 CP949입니다.',
 
   'Write and import notices': '공지 작성과 가져오기',
   'Invalidate the cache': '캐시 비우기',
@@ -243,8 +249,8 @@ export default {
     '마크다운으로 작성하세요. 이미지는 붙여 넣거나 끌어다 놓으면 됩니다.',
   'Uploading image {count}…': '이미지 {count} 올리는 중…',
 
-  'Empty for now. Times are in {timeZone}.': '비우면 바로 게시 · {timeZone} 기준',
-  'Empty for never.': '비우면 계속 게시',
+  'At once if empty. In {timeZone}.': '비우면 바로 게시 · {timeZone} 기준',
+  'Never if empty.': '비우면 계속 게시',
   'Pin to the top': '맨 위에 고정',
   Preview: '미리보기',
   'What readers will see shows here.': '독자에게 보일 모습이 여기에 표시됩니다.',

@@ -8,11 +8,12 @@ export const base = '/api/v1';
 /** A refusal by the server, or with status 0 a failure to reach it. Test `code`, which is stable. */
 export class Problem extends Error {
   /** @param {Api.Problem} problem */
-  constructor({ status, code, detail, errors = [] }) {
+  constructor({ status, code, detail, errors = [], rows = [] }) {
     super(detail);
     this.status = status;
     this.code = code;
     this.errors = errors;
+    this.rows = rows;
   }
 }
 

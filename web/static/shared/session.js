@@ -83,6 +83,7 @@ export async function renewIfDue() {
  */
 export async function withSession(request) {
   await renewIfDue();
+  const wasSignedIn = user.value !== null; // or a late refusal could end a session that began meanwhile
   try {
     return await request().catch(async (error) => {
       if (error.code !== 'token_expired') throw error;
@@ -90,7 +91,7 @@ export async function withSession(request) {
       return request();
     });
   } catch (error) {
-    if (isUnauthorized(error)) end(error);
+    if (wasSignedIn && isUnauthorized(error)) end(error);
     throw error;
   }
 }

@@ -12,15 +12,19 @@ import { html, iconButton } from './html.js';
  */
 export function Dialog({ title, onClose, children }) {
   const element = useRef(/** @type {HTMLDialogElement | null} */ (null));
-  const show = () => element.current?.showModal();
   useLayoutEffect(() => {
     const dialog = element.current;
-    show();
-    return () => dialog?.close(); // which gives the focus back
+    if (!dialog) return;
+    dialog.showModal();
+    dialog.onclose = onClose ?? (() => dialog.showModal());
+    return () => {
+      dialog.onclose = null;
+      dialog.close(); // which gives the focus back
+    };
   }, []);
 
   return html`
-    <dialog ref=${element} aria-label=${title} onClose=${onClose ?? show}>
+    <dialog ref=${element} aria-label=${title}>
       <h2>${title}</h2>
       ${children}
       ${onClose && iconButton('x', t('Close'), onClose)}
