@@ -1,5 +1,5 @@
 import { api } from '../shared/api.js';
-import { dateTime } from '../shared/format.js';
+import { dateTime, nameOf } from '../shared/format.js';
 import { useLoad } from '../shared/hooks.js';
 import { t } from '../shared/i18n.js';
 import { here, navigate, pageParam, param } from '../shared/router.js';
@@ -59,10 +59,22 @@ export function AuditScreen() {
     </div>
     ${pagedTable(changes, empty('scroll-text', t('Nothing has been recorded.')), [
       [t('Action'), (change) => html`${names[change.action] ?? change.action}<small>${summary(change.detail)}</small>`, 'main'],
-      [t('Target'), ({ target }) => target && html`<a class="clipped" href=${here({ target })}>${target}</a>`],
+      [t('Target'), ({ target }) => target && html`<a class="clipped" href=${here({ target })}><${Target} key=${target} name=${target} /></a>`],
       [t('Who'), ({ actor, actor_id }) => html`<a class="clipped" href=${here({ actor_id })}>${actor}</a>`],
       [t('When'), ({ at }) => dateTime(at)],
     ])}`;
+}
+
+/**
+ * The log has only a user's id, which is looked up while the account exists.
+ * @param {{ name: string }} props
+ */
+function Target({ name }) {
+  const [kind, id] = name.split(':');
+
+  /** @type {import('../shared/hooks.js').Load<Api.User | null>} */
+  const { data: user } = useLoad(async () => (kind === 'user' ? api.get(`/admin/users/${id}`) : null), []);
+  return user ? `user:${nameOf(user)}` : name;
 }
 
 /** @param {Api.Change['detail']} detail */

@@ -1,5 +1,5 @@
 import { api } from '../shared/api.js';
-import { number } from '../shared/format.js';
+import { number, size } from '../shared/format.js';
 import { usePolling } from '../shared/hooks.js';
 import { t } from '../shared/i18n.js';
 import { field, Form, options, withValue } from '../ui/form.js';
@@ -31,7 +31,7 @@ export function CacheScreen() {
       [t('Failed loads'), number(figures.load_errors)],
       [t('Stale answers'), number(figures.stale_served)],
       [t('Waits for another node'), number(figures.lock_waits)],
-      [t('Memory in use'), `${number(figures.memory_bytes / 2 ** 20)} MB`],
+      [t('Memory in use'), size(figures.memory_bytes)],
       [t('Notices indexed'), number(figures.indexed_notices)],
     ]))}
     <section class="card padded narrow stack">

@@ -81,11 +81,12 @@ const changeTable = (changes) => table(changes, [
 
 /** @param {Problem} problem */
 function refusal(problem) {
-  const reasons = problem.rows.map(({ line, message }) => t('Line {line}: {message}', { line, message }));
-  // The server's hint speaks of a parameter, which here is the menu above.
-  const isGarbled = problem.message.includes('encoding=');
+  // The server's hint about encodings speaks of a parameter, which here is a menu.
+  /** @param {string} message */
+  const reword = (message) =>
+    message.includes('encoding=') ? t('The text cannot be read. Choose its encoding above: a CSV from Korean Excel is CP949.') : message;
+  const reasons = problem.rows.map(({ line, message }) => t('Line {line}: {message}', { line, message: reword(message) }));
   return banner('bad', html`
     <strong>${t('This file cannot be imported, and nothing has changed.')}</strong>
-    ${isGarbled && html`<p>${t('Choose its encoding above. A CSV from Korean Excel is CP949.')}</p>`}
     <ul>${(reasons.length ? reasons : [explain(problem)]).map((reason) => html`<li>${reason}</li>`)}</ul>`);
 }

@@ -56,7 +56,7 @@ export function KeysScreen() {
     ${pagedTable(keys, empty('key-round', t('No keys yet.')), [
       [t('Name'), (key) => key.name, 'main'],
       [t('Key'), (key) => html`<code>${key.prefix}…</code>`],
-      [t('Scopes'), (key) => html`<span class="actions">${key.scopes.map((scope) => badge(scope))}</span>`],
+      [t('Scopes'), (key) => html`<span class="badges">${key.scopes.map((scope) => badge(scope))}</span>`],
       [t('Created'), (key) => date(key.created_at)],
       ['', (key) => iconButton('trash', t('Revoke'), () => askToRevoke(key)), 'actions'],
     ])}`;

@@ -100,6 +100,8 @@ async function uploadInto(area, file) {
 
   const at = area.value.indexOf(marker);
   if (at < 0) return;
-  area.setRangeText(markdown ?? '', at, at + marker.length, 'preserve');
+  // 'preserve' would turn a caret at the marker's end into a selection of the image, for the next key to erase.
+  const end = at + marker.length;
+  area.setRangeText(markdown ?? '', at, end, area.selectionStart === end ? 'end' : 'preserve');
   area.dispatchEvent(new Event('input'));
 }

@@ -186,10 +186,10 @@ export default {
   Line: '행',
   New: '신규',
   Changed: '수정',
+  'The text cannot be read. Choose its encoding above: a CSV from Korean Excel is CP949.':
+    '글자를 읽을 수 없습니다. 위에서 인코딩을 선택해 주세요. 한국어 Excel에서 저장한 CSV는 CP949입니다.',
   'Line {line}: {message}': '{line}행: {message}',
   'This file cannot be imported, and nothing has changed.': '가져올 수 없는 파일입니다. 바뀐 것은 없습니다.',
-  'Choose its encoding above. A CSV from Korean Excel is CP949.':
-    '위에서 인코딩을 선택해 주세요. 한국어 Excel에서 저장한 CSV는 CP949입니다.',
 
   'Write and import notices': '공지 작성과 가져오기',
   'Invalidate the cache': '캐시 비우기',

@@ -40,6 +40,7 @@ export default {
   '8 characters or more.': '8자 이상 입력해 주세요.',
 
   Close: '닫기',
+  'Go back': '돌아가기',
 
   Coupon: '쿠폰',
   Stock: '한정 수량',

@@ -7,6 +7,9 @@ export const number = (value) => value.toLocaleString(language.value, { maximumF
 /** @param {number} value */
 export const compact = (value) => value.toLocaleString(language.value, { notation: 'compact', maximumFractionDigits: 1 });
 
+/** @param {number} bytes */
+export const size = (bytes) => (bytes < 2 ** 20 ? `${number(bytes / 2 ** 10)} KB` : `${number(bytes / 2 ** 20)} MB`);
+
 /** @param {number} share */
 export const percent = (share) => share.toLocaleString(language.value, { style: 'percent', maximumFractionDigits: 1 });
 

@@ -38,6 +38,7 @@ function announce(grant) {
  */
 export async function signIn(how, credentials) {
   announce(await send('POST', `/auth/${how}`, { body: { ...credentials, cookie: true } }));
+  heartbeat();
 }
 
 export async function signOut() {
@@ -96,13 +97,15 @@ export async function withSession(request) {
   }
 }
 
-/** Picks up the session that the cookies hold, and keeps its person counted as online. */
+/** Keeps the person counted as online. It is also how an idle page learns that its session has ended. */
+async function heartbeat() {
+  await renewIfDue();
+  if (user.value && !document.hidden) await withSession(() => send('POST', '/me/heartbeat')).catch(() => {});
+}
+
+/** Picks up the session that the cookies hold, if they hold one. */
 export async function resumeSession() {
   await renewIfDue();
-  const beat = async () => {
-    await renewIfDue();
-    if (user.value && !document.hidden) withSession(() => send('POST', '/me/heartbeat')).catch(() => {});
-  };
-  setInterval(beat, heartbeatMs);
-  beat();
+  heartbeat();
+  setInterval(heartbeat, heartbeatMs);
 }

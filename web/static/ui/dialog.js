@@ -50,5 +50,9 @@ export function OpenDialog() {
  * @param {() => Promise<unknown>} act
  */
 export function confirm({ title, text, action }, act) {
-  openDialog(title, html`<${Form} class="stack dangerous" action=${action} submit=${() => act().then(closeDialog)}><p>${text}</p><//>`);
+  openDialog(title, html`
+    <${Form} class="stack dangerous" action=${action} submit=${() => act().then(closeDialog)}>
+      <p>${text}</p>
+      <button type="button" onClick=${closeDialog}>${t('Go back')}</button>
+    <//>`);
 }
