@@ -64,6 +64,12 @@ presence:
   # How long after their last request somebody counts as online.
   ttl: 60s
 
+events:
+  # The most event streams that a node holds open.
+  max_streams: 20000
+  # The most of them for one user, or else one address.
+  max_per_client: 100
+
 ratelimit:
   # Requests a second for each user, or else each address. Staff and API keys are not limited.
   rate: 100

@@ -23,7 +23,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	root := serveCommand("marquee", "A caching and ranking backend for an app's front page")
-	root.Version, root.SilenceErrors = cli.Version(), true
+	root.Version, root.SilenceErrors = node.Version(), true
 	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { cmd.SilenceUsage = true }
 	cli.AddSettingsFlags(root)
 	root.AddCommand(serveCommand("serve", "Migrate the database and serve (the default)"), cli.ImportCommand(), cli.ExportCommand(), cli.AdminCommand(), cli.VersionCommand())
@@ -55,7 +55,7 @@ func serve(cmd *cobra.Command, withDemo bool) (err error) {
 	}
 	defer func() { err = errors.Join(err, n.Close()) }()
 
-	router, err := handlers.New(n, cli.Version())
+	router, err := handlers.New(n)
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,7 @@ var guards = map[string]string{
 	"GET /api/v1/leaderboards/:name":                 everyone,
 	"GET /api/v1/leaderboards/:name/members/:member": everyone,
 	"GET /api/v1/leaderboards":                       everyone,
+	"GET /api/v1/events":                             everyone,
 	"GET /api/v1/drops":                              everyone,
 	"GET /api/v1/drops/:id":                          everyone,
 	"GET /api/v1/drops/:id/seats":                    everyone,
@@ -106,6 +107,7 @@ var guards = map[string]string{
 	"POST /api/v1/admin/drops/:id/redeem":                     "root admin drops",
 	"POST /api/v1/admin/claims/:id/confirm":                   "root admin drops",
 	"POST /api/v1/admin/claims/:id/cancel":                    "root admin drops",
+	"GET /api/v1/admin/dashboard":                             "root admin editor metrics",
 	"GET /api/v1/admin/audit":                                 "root admin",
 }
 
@@ -150,7 +152,8 @@ func TestEveryRouteAdmitsExactlyThoseItShould(t *testing.T) {
 		}
 		renewPeople()
 		for who, caller := range callers {
-			reply := caller.Do(r.Method, "/"+pathParam.ReplaceAllString(r.Path, "999"), `{"refresh_token":0}`)
+			// The query keeps an event stream from starting, and means nothing elsewhere.
+			reply := caller.Do(r.Method, "/"+pathParam.ReplaceAllString(r.Path, "999")+"?topics=none", `{"refresh_token":0}`)
 			refused := (reply.Status == 401 || reply.Status == 403) && reply.Outcome() != "not_external"
 			if refused == slices.Contains(strings.Fields(admitted), who) || reply.Status >= 500 || reply.Status == 0 {
 				t.Errorf("%s %s as %s: %d %.200s", r.Method, r.Path, who, reply.Status, reply.Body)

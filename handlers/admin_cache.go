@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"example.com/marquee/internal/dashboard"
 	"example.com/marquee/internal/node"
 	"example.com/marquee/internal/notice"
 )
@@ -23,5 +24,11 @@ func (s *server) adminCacheRoutes(api huma.API) {
 		summary: "Read this node's cache figures",
 	}, func(context.Context, *struct{}) (*withBody[node.Stats], error) {
 		return answer(s.Stats(), nil)
+	})
+	register(s, api, route{
+		method: http.MethodGet, path: "/admin/dashboard", id: "dashboard", tag: "Admin: cache", access: editorsOrKeys("metrics"),
+		summary: "Read the nodes, and their traffic together",
+	}, func(ctx context.Context, _ *struct{}) (*withBody[dashboard.Overview], error) {
+		return answer(s.Dashboard.Overview(ctx), nil)
 	})
 }

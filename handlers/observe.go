@@ -20,8 +20,15 @@ func (s *server) observe(c *gin.Context) {
 	if level >= s.Config.Log.Level {
 		defer s.logRequest(c, level, time.Now())
 	}
+	defer s.count(c)
 	defer s.recoverPanic(c)
 	c.Next()
+}
+
+func (s *server) count(c *gin.Context) {
+	if s.Requests.Add(1); c.Writer.Status() >= http.StatusInternalServerError {
+		s.Errors.Add(1)
+	}
 }
 
 func (s *server) logRequest(c *gin.Context, level slog.Level, start time.Time) {

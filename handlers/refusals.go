@@ -11,6 +11,7 @@ import (
 	"example.com/marquee/internal/importer"
 	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/leaderboard"
+	"example.com/marquee/internal/live"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/password"
 	"example.com/marquee/internal/popular"
@@ -72,6 +73,8 @@ var refusals = []struct {
 
 	{importer.ErrTooLarge, http.StatusRequestEntityTooLarge, "too_large"},
 	{input.ErrKeyReused, http.StatusUnprocessableEntity, "idempotency_key_reused"},
+	{live.ErrTooMany, http.StatusTooManyRequests, "too_many_streams"},
+	{live.ErrFull, http.StatusServiceUnavailable, "busy"},
 	{drop.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{password.ErrBusy, http.StatusServiceUnavailable, "busy"},
 }

@@ -27,8 +27,8 @@ type server struct {
 	failureLog rate.Sometimes
 }
 
-// New returns the handler of every route. version is the program's, for the OpenAPI document.
-func New(n *node.Node, version string) (*gin.Engine, error) {
+// New returns the handler of every route.
+func New(n *node.Node) (*gin.Engine, error) {
 	s := &server{Node: n, vary: []string{"Accept-Encoding"}, failureLog: rate.Sometimes{Interval: time.Second}}
 	router := gin.New()
 	router.ForwardedByClientIP = false // Gin would believe anyone; clientAddress decides
@@ -46,12 +46,12 @@ func New(n *node.Node, version string) (*gin.Engine, error) {
 		s.fail(c, newProblem(http.StatusNotFound, "not_found", "there is no such route; /docs lists them"))
 	})
 
-	api := s.newAPI(router, version)
+	api := s.newAPI(router, node.Version())
 	for _, add := range []func(huma.API){
 		s.homeRoute, s.noticeRoutes, s.searchRoutes, s.presenceRoutes, s.authRoutes, s.meRoutes, s.historyRoutes,
 		s.imageRoutes, s.adminFileRoutes,
 		s.adminNoticeRoutes, s.adminCacheRoutes, s.adminUserRoutes, s.adminKeyRoutes, s.adminAuditRoute,
-		s.adminSearchRoutes, s.leaderboardRoutes, s.dropRoutes, s.adminDropRoutes,
+		s.adminSearchRoutes, s.leaderboardRoutes, s.dropRoutes, s.adminDropRoutes, s.eventsRoute,
 	} {
 		add(api)
 	}

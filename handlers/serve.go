@@ -15,6 +15,7 @@ const drainFor = 10 * time.Second
 func Serve(ctx context.Context, listener *net.TCPListener, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
 		Handler:           handler,
+		BaseContext:       func(net.Listener) context.Context { return context.WithValue(context.Background(), servingKey{}, ctx) },
 		ConnContext:       withConn,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		MaxHeaderBytes:    64 << 10,
@@ -34,4 +35,11 @@ func Serve(ctx context.Context, listener *net.TCPListener, handler http.Handler,
 		log.Warn("closing connections whose requests did not finish in time")
 	}
 	return server.Close()
+}
+
+type servingKey struct{}
+
+// serving returns, for a request's context, one that ends when the server begins to stop.
+func serving(request context.Context) context.Context {
+	return request.Value(servingKey{}).(context.Context)
 }

@@ -30,7 +30,7 @@ func newSite(t *testing.T, overrides ...string) site {
 		settings[overrides[i]] = overrides[i+1]
 	}
 	n := settings.Node(t)
-	router, err := handlers.New(n, "test")
+	router, err := handlers.New(n)
 	testenv.Check(t, err)
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	testenv.Check(t, err)

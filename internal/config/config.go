@@ -36,6 +36,10 @@ type Config struct {
 	Presence struct {
 		TTL time.Duration
 	}
+	Events struct {
+		MaxStreams   int
+		MaxPerClient int
+	}
 	RateLimit struct {
 		Rate        float64
 		Burst       int
@@ -115,6 +119,8 @@ func (c *Config) settings() []setting {
 		{"auth.on_limit", "evict", into(&c.Auth.OnLimit, oneOf("evict", "refuse"))},
 		{"history.retention", "2160h", into(&c.History.Retention, duration(time.Second))},
 		{"presence.ttl", "60s", into(&c.Presence.TTL, duration(time.Second))},
+		{"events.max_streams", "20000", into(&c.Events.MaxStreams, integer(1, 1<<31-1))},
+		{"events.max_per_client", "100", into(&c.Events.MaxPerClient, integer(1, 1<<31-1))},
 		{"ratelimit.rate", "100", into(&c.RateLimit.Rate, rate)},
 		{"ratelimit.burst", "200", into(&c.RateLimit.Burst, integer(1, 1<<31-1))},
 		{"ratelimit.sign_in_burst", "200", into(&c.RateLimit.SignInBurst, integer(1, 1<<31-1))},

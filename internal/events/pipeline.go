@@ -73,6 +73,11 @@ func (p *Pipeline) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
+// Backlog returns how many batches are in the stream, or 0 if Redis does not say.
+func (p *Pipeline) Backlog(ctx context.Context) int64 {
+	return p.Redis.XLen(ctx, p.stream()).Val()
+}
+
 func (p *Pipeline) stream() string {
 	return p.Namespace() + "events"
 }

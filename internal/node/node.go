@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 
@@ -11,6 +12,7 @@ import (
 	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/config"
+	"example.com/marquee/internal/dashboard"
 	"example.com/marquee/internal/drop"
 	"example.com/marquee/internal/embedded"
 	"example.com/marquee/internal/events"
@@ -18,6 +20,7 @@ import (
 	"example.com/marquee/internal/home"
 	"example.com/marquee/internal/images"
 	"example.com/marquee/internal/leaderboard"
+	"example.com/marquee/internal/live"
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/popular"
 	"example.com/marquee/internal/presence"
@@ -54,8 +57,13 @@ type Node struct {
 	Activity *history.Recorder
 	History  *history.Lists
 
-	Home   *home.Composer
-	Events *events.Pipeline
+	Home      *home.Composer
+	Events    *events.Pipeline
+	Live      *live.Hub
+	Dashboard *dashboard.Reporter
+
+	// Requests counts the answers given, and Errors those with a status of 500 or more.
+	Requests, Errors atomic.Int64
 
 	locks    *lock.Locker
 	counters cache.Counters
@@ -110,7 +118,9 @@ func (n *Node) assemble(ctx context.Context) error {
 		DB: n.DB, Redis: n.Redis, Namespace: n.Feed.Namespace, Log: n.Log,
 		Kinds: map[string]events.Kind{"views": n.Views, "searches": n.Searches, "history": n.Activity},
 	})
-	n.workers = append(n.workers, n.Events.Run)
+	n.Live = live.New(live.Options{Topics: n.liveTopics(), MaxStreams: n.Config.Events.MaxStreams, MaxPerClient: n.Config.Events.MaxPerClient, Log: n.Log})
+	n.Dashboard = &dashboard.Reporter{Feed: n.Feed, Redis: n.Redis, Measure: n.measurer(), Log: n.Log}
+	n.workers = append(n.workers, n.Events.Run, n.Live.Run, n.Dashboard.Run)
 	return nil
 }
 

@@ -1,5 +1,13 @@
 package node
 
+import (
+	"context"
+	"crypto/rand"
+	"os"
+
+	"example.com/marquee/internal/dashboard"
+)
+
 // Stats are this node's figures since it started.
 type Stats struct {
 	MemoryHits      int64 `json:"memory_hits" doc:"Reads answered from this node's memory."`
@@ -22,5 +30,21 @@ func (n *Node) Stats() Stats {
 		MemoryHits: c.MemoryHits.Load(), RedisHits: c.RedisHits.Load(), Loads: c.Loads.Load(), LoadErrors: c.LoadErrors.Load(),
 		StaleServed: c.StaleServed.Load(), Refreshes: c.Refreshes.Load(), LockWaits: c.LockWaits.Load(), RedisErrors: c.RedisErrors.Load(),
 		MemoryBytes: n.Notices.Bytes() + n.Searcher.Bytes(), IndexedNotices: n.Indexer.Index.Len(), BatchesSetAside: n.Events.SetAside.Load(),
+	}
+}
+
+func (n *Node) measurer() func(context.Context) (dashboard.Node, dashboard.Sample) {
+	host, _ := os.Hostname() // a node is still told apart by its id
+	id, started := rand.Text()[:8], n.Feed.Now()
+	return func(ctx context.Context) (dashboard.Node, dashboard.Sample) {
+		stats := n.Stats()
+		node := dashboard.Node{
+			ID: id, Host: host, Version: Version(), StartedAt: started,
+			CacheBytes: stats.MemoryBytes, IndexedNotices: stats.IndexedNotices, EventStreams: n.Live.Streams(),
+		}
+		return node, dashboard.Sample{Online: n.Presence.Last(), StreamBacklog: n.Events.Backlog(ctx), Traffic: dashboard.Traffic{
+			Requests: n.Requests.Load(), Errors: n.Errors.Load(),
+			MemoryHits: stats.MemoryHits, RedisHits: stats.RedisHits, Loads: stats.Loads, StaleServed: stats.StaleServed,
+		}}
 	}
 }

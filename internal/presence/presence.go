@@ -106,6 +106,14 @@ func (t *Tracker) Online() (*response.Body, cache.Source, error) {
 	return nil, 0, errUnknown
 }
 
+// Last returns the last count taken, however old.
+func (t *Tracker) Last() int64 {
+	if c := t.counted.Load(); c != nil {
+		return c.Online
+	}
+	return 0
+}
+
 // Run reports and counts until ctx ends.
 func (t *Tracker) Run(ctx context.Context) error {
 	return periodic.Run(ctx, t.Log, "report presence", reportEvery, t.report)
