@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
+	"hash/maphash"
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
 )
 
@@ -19,16 +18,13 @@ var (
 	ErrUnconfirmed = errors.New("cache: cannot confirm that the key is missing")
 )
 
-// entryOverhead is roughly what an entry costs beside its name and value. It keeps a flood of empty
-// entries within the memory bound.
-const entryOverhead = 256
-
 // A Cache holds values of one kind. It is safe for concurrent use.
 type Cache[K comparable, V any] struct {
 	options Options[K, V]
 	// Memory keeps one entry a key, tagged with its version, so that outdated versions take no room
 	// and a hot key stays hot across edits. Expired entries stay until evicted, to stand in.
-	memory  *otter.Cache[K, *entry[V]]
+	memory  table
+	seed    maphash.Seed
 	flights singleflight.Group
 
 	life    context.Context
@@ -46,12 +42,8 @@ func New[K comparable, V any](options Options[K, V]) *Cache[K, V] {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	c := &Cache[K, V]{options: options}
+	c := &Cache[K, V]{options: options, memory: newTable(options.MaxBytes), seed: maphash.MakeSeed()}
 	c.life, c.end = context.WithCancel(context.Background())
-	c.memory = otter.Must(&otter.Options[K, *entry[V]]{
-		MaximumWeight: uint64(options.MaxBytes),
-		Weigher:       c.weigh,
-	})
 	return c
 }
 
@@ -107,32 +99,6 @@ func (c *Cache[K, V]) answer(e *entry[V], source Source) (V, Source, error) {
 		c.options.Counters.StaleServed.Add(1)
 	}
 	return e.value, source, nil
-}
-
-// held returns the entry in memory if it is recent enough for the version, expired or not.
-func (c *Cache[K, V]) held(key K, version Version) *entry[V] {
-	if e, ok := c.memory.GetIfPresent(key); ok && e.version.covers(version) {
-		return e
-	}
-	return nil
-}
-
-// keep puts an entry in memory, unless a later version got there while it was loading.
-func (c *Cache[K, V]) keep(key K, e *entry[V]) {
-	c.memory.Compute(key, func(old *entry[V], found bool) (*entry[V], otter.ComputeOp) {
-		if found && old.version.covers(e.version) && old.version.N > e.version.N {
-			return old, otter.CancelOp
-		}
-		return e, otter.WriteOp
-	})
-}
-
-func (c *Cache[K, V]) weigh(key K, e *entry[V]) uint32 {
-	size := entryOverhead + len(c.options.Name(key))
-	if !e.Missing {
-		size += c.options.Size(e.value)
-	}
-	return uint32(min(size, math.MaxInt32))
 }
 
 func (c *Cache[K, V]) now() int64 {

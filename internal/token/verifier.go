@@ -41,13 +41,19 @@ type verified struct {
 
 // A Verifier checks access tokens.
 type Verifier struct {
-	signer     Signer
-	external   *External
-	now        func() time.Time
-	remembered *otter.Cache[string, *verified]
+	signer   Signer
+	external *External
+	now      func() time.Time
+	// remembered is an interface so that the packages which hold a Verifier do not each compile otter.
+	remembered interface {
+		GetIfPresent(token string) (*verified, bool)
+		Set(token string, v *verified) (*verified, bool)
+	}
 }
 
 // NewVerifier returns a verifier. external is nil if the app has no login of its own.
+//
+//go:noinline
 func NewVerifier(signer Signer, external *External, now func() time.Time) *Verifier {
 	return &Verifier{signer, external, now, otter.Must(&otter.Options[string, *verified]{
 		MaximumWeight: rememberedBytes,
