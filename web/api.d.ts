@@ -139,21 +139,26 @@ declare namespace Api {
 
   interface Dashboard {
     nodes: Node[];
+    interval_seconds: number;
     samples: Sample[];
   }
   interface Node {
-    name: string;
+    id: string;
+    host: string;
     version: string;
     started_at: string;
+    cache_bytes: number;
+    event_streams: number;
   }
   interface Sample {
     at: string;
     requests: number;
+    errors: number;
     memory_hits: number;
     redis_hits: number;
     loads: number;
     online: number;
-    backlog: number;
+    stream_backlog: number;
   }
 
   interface SearchReport {

@@ -1,5 +1,5 @@
 import { api } from '../shared/api.js';
-import { compact, dateTime, number, percent } from '../shared/format.js';
+import { ago, compact, number, percent, size } from '../shared/format.js';
 import { usePolling } from '../shared/hooks.js';
 import { t } from '../shared/i18n.js';
 import { html } from '../ui/html.js';
@@ -15,10 +15,8 @@ export function DashboardScreen() {
   const dashboard = usePolling(() => api.get('/admin/dashboard'), [], 2500);
 
   return html`
-    <${Heading} title=${t('Dashboard')} />
-    ${loaded(dashboard, ({ nodes, samples }) => html`
-      ${headline(samples, nodes)}
-      <div class="pair">${charts(samples)}</div>`)}
+    <${Heading} title=${t('Dashboard')}><span class="muted">${t('All nodes, over the last ten minutes')}</span><//>
+    ${loaded(dashboard, (figures) => html`${headline(figures)}<div class="pair">${charts(figures)}</div>`)}
     <div class="pair">
       <${TopNotices} />
       ${dashboard.data && nodeTable(dashboard.data.nodes)}
@@ -28,34 +26,45 @@ export function DashboardScreen() {
 /** @param {Api.Sample} sample */
 const readsIn = (sample) => sample.memory_hits + sample.redis_hits + sample.loads;
 
-/** @type {(samples: Api.Sample[], nodes: Api.Node[]) => import('../ui/html.js').View} */
-function headline(samples, nodes) {
+/** @param {Api.Dashboard} figures */
+function headline({ samples, nodes, interval_seconds }) {
   const latest = samples.at(-1);
   const reads = samples.reduce((sum, sample) => sum + readsIn(sample), 0);
   const loads = samples.reduce((sum, sample) => sum + sample.loads, 0);
   return tiles([
-    [t('Requests a second'), latest ? number(latest.requests) : '–'],
+    [t('Requests a second'), latest ? number(latest.requests / interval_seconds) : '–'],
     [t('Cache hit ratio'), reads ? percent(1 - loads / reads) : '–'],
     [t('Online now'), latest ? number(latest.online) : '–'],
     [t('Nodes'), number(nodes.length)],
   ]);
 }
 
-/** @param {Api.Sample[]} samples */
-function charts(samples) {
+/** @param {Api.Dashboard} figures */
+function charts({ samples, interval_seconds }) {
   const times = samples.map(({ at }) => Date.parse(at) / 1000);
 
   /** @type {(label: string, color: string, value: (sample: Api.Sample) => number | null) => object} */
   const line = (label, color, value) => ({ label, color, values: samples.map(value) });
   /** @type {(tier: 'memory_hits' | 'redis_hits' | 'loads') => (sample: Api.Sample) => number | null} */
   const share = (tier) => (sample) => (readsIn(sample) ? sample[tier] / readsIn(sample) : null);
-  const tiers = [line(t('Memory'), '--good', share('memory_hits')), line('Redis', '--info', share('redis_hits')), line('SQL', '--bulb', share('loads'))];
+
+  const traffic = [
+    line(t('Requests a second'), '--accent', ({ requests }) => requests / interval_seconds),
+    line(t('Errors'), '--bad', ({ errors }) => errors / interval_seconds),
+  ];
+  const tiers = [
+    line(t('Memory'), '--good', share('memory_hits')),
+    line('Redis', '--info', share('redis_hits')),
+    line('SQL', '--bulb', share('loads')),
+  ];
+  const online = [line(t('People'), '--info', (sample) => sample.online)];
+  const backlog = [line(t('Batches waiting for SQL'), '--bulb', (sample) => sample.stream_backlog)];
 
   return html`
-    <${Chart} title=${t('Traffic')} times=${times} format=${compact} lines=${[line(t('Requests a second'), '--accent', (sample) => sample.requests)]} />
-    <${Chart} title=${t('Where reads were answered')} times=${times} format=${percent} most=${1} lines=${tiers} />
-    <${Chart} title=${t('Online')} times=${times} format=${compact} lines=${[line(t('People'), '--info', (sample) => sample.online)]} />
-    <${Chart} title=${t('Stream backlog')} times=${times} format=${compact} lines=${[line(t('Batches waiting for SQL'), '--bulb', (sample) => sample.backlog)]} />`;
+    <${Chart} title=${t('Traffic')} times=${times} lines=${traffic} format=${compact} />
+    <${Chart} title=${t('Hit ratio by tier')} times=${times} lines=${tiers} format=${percent} most=${1} />
+    <${Chart} title=${t('Online')} times=${times} lines=${online} format=${compact} />
+    <${Chart} title=${t('Stream backlog')} times=${times} lines=${backlog} format=${compact} />`;
 }
 
 function TopNotices() {
@@ -80,7 +89,10 @@ const nodeTable = (nodes) => html`
   <section class="card">
     <header><h2>${t('Nodes')}</h2></header>
     ${table(nodes, [
-      [t('Name'), ({ name }) => html`<i class="dot good" /> ${name}`, 'main'],
-      [t('Started'), ({ started_at }) => dateTime(started_at)],
+      [t('Name'), (node) => html`
+        <i class="dot good" /> ${node.host}
+        <small>${node.version} · ${t('started {time}', { time: ago(node.started_at) })}</small>`, 'main'],
+      [t('Cache'), (node) => size(node.cache_bytes), 'number'],
+      [t('Event streams'), (node) => number(node.event_streams), 'number'],
     ])}
   </section>`;

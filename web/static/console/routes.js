@@ -16,22 +16,18 @@ import { UsersScreen } from './users.js';
 /**
  * @typedef {import('../shared/router.js').Route & {
  *   menu?: [icon: import('../ui/html.js').Icon, label: () => string],
- *   roles?: Api.User['role'][],
+ *   editors?: boolean,
  * }} Route
  */
 
-/** @type {Api.User['role'][]} */
-const staff = ['admin', 'editor'];
-
-/** @type {Route[]} A route is for admins unless it has roles. */
+/** @type {Route[]} A route is for admins, and for editors too if it says so. */
 export const routes = [
-  { path: '/admin/', screen: DashboardScreen, menu: ['chart-line', () => t('Dashboard')] },
-  { path: '/admin/', screen: NoticesScreen, roles: ['editor'] },
-  { path: '/admin/notices', screen: NoticesScreen, menu: ['file-text', () => t('Notices')], roles: staff },
-  { path: '/admin/notices/new', screen: EditorScreen, roles: staff },
-  { path: '/admin/notices/:id', screen: EditorScreen, roles: staff },
-  { path: '/admin/files', screen: FilesScreen, menu: ['upload', () => t('Import and export')], roles: staff },
-  { path: '/admin/search', screen: SearchScreen, menu: ['search', () => t('Search report')], roles: staff },
+  { path: '/admin/', screen: DashboardScreen, menu: ['chart-line', () => t('Dashboard')], editors: true },
+  { path: '/admin/notices', screen: NoticesScreen, menu: ['file-text', () => t('Notices')], editors: true },
+  { path: '/admin/notices/new', screen: EditorScreen, editors: true },
+  { path: '/admin/notices/:id', screen: EditorScreen, editors: true },
+  { path: '/admin/files', screen: FilesScreen, menu: ['upload', () => t('Import and export')], editors: true },
+  { path: '/admin/search', screen: SearchScreen, menu: ['search', () => t('Search report')], editors: true },
   { path: '/admin/synonyms', screen: SynonymsScreen, menu: ['link', () => t('Synonyms')] },
   { path: '/admin/drops', screen: DropsScreen, menu: ['ticket', () => t('Drops')] },
   { path: '/admin/drops/:id', screen: DropScreen },
@@ -43,4 +39,4 @@ export const routes = [
 ];
 
 /** @param {Api.User} me */
-export const routesFor = (me) => routes.filter(({ roles = ['admin'] }) => roles.includes(me.role));
+export const routesFor = (me) => routes.filter(({ editors }) => editors || me.role === 'admin');

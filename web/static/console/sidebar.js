@@ -12,7 +12,7 @@ import { roleNames } from './users.js';
 export function Sidebar({ me, path }) {
   const [isOpen, setOpen] = useState(false); // on a phone
   const entries = routesFor(me).filter((route) => route.menu);
-  const current = entries.findLast((route) => path.startsWith(route.path)) ?? entries[0];
+  const current = entries.findLast((route) => path.startsWith(route.path));
 
   return html`
     <header class="sidebar">
@@ -22,7 +22,7 @@ export function Sidebar({ me, path }) {
       </button>
       <nav aria-label=${t('Menu')} onClick=${() => setOpen(false)}>
         ${entries.map(({ path: href, menu }) => menu && html`
-          <a href=${href} aria-current=${href === current.path && 'page'}>${icon(menu[0])}${menu[1]()}</a>`)}
+          <a href=${href} aria-current=${href === current?.path && 'page'}>${icon(menu[0])}${menu[1]()}</a>`)}
         <a href="/" target="_blank">${icon('external-link')}${t('Reader page')}</a>
       </nav>
       <footer>

@@ -5,7 +5,7 @@ import { Store } from './store.js';
 /** Each is null until its first event. */
 export const live = {
   /** Only a version: whatever shows notices reads them again when it changes. */
-  notices: new Store(/** @type {unknown} */ (null)),
+  notices: new Store(/** @type {{ version: string } | null} */ (null)),
   popular: new Store(/** @type {Api.Items<Api.PopularTerm> | null} */ (null)),
   online: new Store(/** @type {{ online: number } | null} */ (null)),
   drops: new Store(/** @type {Api.Items<Api.Drop> | null} */ (null)),
