@@ -60,7 +60,7 @@ export function AuditScreen() {
     ${pagedTable(changes, empty('scroll-text', t('Nothing has been recorded.')), [
       [t('Action'), (change) => html`${names[change.action] ?? change.action}<small>${summary(change.detail)}</small>`, 'main'],
       [t('Target'), ({ target }) => target && html`<a class="clipped" href=${here({ target })}><${Target} key=${target} name=${target} /></a>`],
-      [t('Who'), ({ actor, actor_id }) => html`<a class="clipped" href=${here({ actor_id })}>${actor}</a>`],
+      [t('By'), ({ actor, actor_id }) => html`<a class="clipped" href=${here({ actor_id })}>${actor}</a>`],
       [t('When'), ({ at }) => dateTime(at)],
     ])}`;
 }

@@ -33,6 +33,7 @@ export default {
   'Copy link': '링크 복사',
 
   Latest: '최신순',
+  'Most viewed': '조회순',
   '{count} {view|views}': '조회 {count}',
 
   'Last 24 hours': '최근 24시간',

@@ -35,6 +35,8 @@ export default {
   'Your sign-in has expired. Sign in again.': '로그인이 만료되었습니다. 다시 로그인해 주세요.',
   'That was not accepted: {detail}': '요청을 처리하지 못했습니다: {detail}',
 
+  'Signing in needs HTTPS. Over plain HTTP, the browser will not keep you signed in.':
+    '로그인하려면 HTTPS로 접속해야 합니다. HTTP에서는 로그인이 유지되지 않습니다.',
   Username: '아이디',
   Password: '비밀번호',
   '8 characters or more.': '8자 이상 입력해 주세요.',
@@ -100,7 +102,6 @@ export default {
   'There is no such page.': '페이지를 찾을 수 없습니다.',
 
   Order: '정렬',
-  'Most read': '많이 본 공지',
   'No notices here yet.': '아직 공지가 없습니다.',
   Category: '분류',
   All: '전체',

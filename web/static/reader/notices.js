@@ -22,7 +22,7 @@ export function NoticesScreen() {
   return html`
     <div class="heading">
       <h1>${t('Notices')}</h1>
-      <div class="segmented">${chips(t('Order'), 'sort', [['', t('Latest')], ['views', t('Most read')]])}</div>
+      <div class="segmented">${chips(t('Order'), 'sort', [['', t('Latest')], ['views', t('Most viewed')]])}</div>
     </div>
     <${Categories} />
     <div class="card">
