@@ -50,16 +50,18 @@ export function AuditScreen() {
 
   const names = actionNames();
   return html`
-    <${Heading} title=${t('Audit log')} about=${t('Every change by staff, a key or the command line. Pick a name or a target to see only that.')} />
+    <${Heading} title=${t('Audit log')}
+      about=${t('Every change by staff, a key or the command line. Pick a name or a target to see only that.')} />
     <div class="filters">
       <select value=${query.action} aria-label=${t('Action')} onChange=${withValue((action) => navigate(here({ action })))}>
         ${options({ '': t('Every action'), ...names })}
       </select>
-      ${(query.actor_id || query.target) && html`<a class="button" href=${here({ actor_id: '', target: '' })}>${icon('x')}${t('Clear the filter')}</a>`}
+      ${(query.actor_id || query.target) && html`
+        <a class="button" href=${here({ actor_id: '', target: '' })}>${icon('x')}${t('Clear the filter')}</a>`}
     </div>
     ${pagedTable(changes, empty('scroll-text', t('Nothing has been recorded.')), [
       [t('Action'), (change) => html`${names[change.action] ?? change.action}<small>${summary(change.detail)}</small>`, 'main'],
-      [t('Target'), ({ target }) => target && html`<a class="clipped" href=${here({ target })}><${Target} key=${target} name=${target} /></a>`],
+      [t('Target'), ({ target }) => target && html`<${Target} key=${target} name=${target} />`],
       [t('By'), ({ actor, actor_id }) => html`<a class="clipped" href=${here({ actor_id })}>${actor}</a>`],
       [t('When'), ({ at }) => dateTime(at)],
     ])}`;
@@ -74,7 +76,7 @@ function Target({ name }) {
 
   /** @type {import('../shared/hooks.js').Load<Api.User | null>} */
   const { data: user } = useLoad(async () => (kind === 'user' ? api.get(`/admin/users/${id}`) : null), []);
-  return user ? `user:${nameOf(user)}` : name;
+  return html`<a class="clipped" href=${here({ target: name })}>${user ? `user:${nameOf(user)}` : name}</a>`;
 }
 
 /** @param {Api.Change['detail']} detail */

@@ -49,6 +49,9 @@ function Plot(props) {
   return html`<div ref=${box} role="img" aria-label=${props.title} />`;
 }
 
+/** @type {(seconds: number, withSeconds: boolean) => string} */
+const clock = (seconds, withSeconds) => new Date(seconds * 1000).toTimeString().slice(0, withSeconds ? 8 : 5);
+
 /** @type {(props: ChartProps, element: HTMLElement) => uPlot.Options} */
 function optionsFor({ lines, format, most }, element) {
   // A canvas knows nothing of CSS variables, so the browser is made to work each one out.
@@ -56,9 +59,8 @@ function optionsFor({ lines, format, most }, element) {
     element.style.outlineColor = `color-mix(in srgb, var(${variable}) ${opacity}%, transparent)`;
     return getComputedStyle(element).outlineColor;
   };
-  /** @type {(seconds: number, withSeconds: boolean) => string} */
-  const clock = (seconds, withSeconds) =>
-    new Date(seconds * 1000).toLocaleTimeString(language.value, { hour: '2-digit', minute: '2-digit', second: withSeconds ? '2-digit' : undefined, hourCycle: 'h23' });
+  /** @type {uPlot.Axis.Values} */
+  const timeLabels = (_plot, ticks, _axis, _space, step) => ticks.map((at) => clock(at, step < 60));
   const axis = { stroke: resolve('--muted'), font: '11px system-ui, sans-serif', ticks: { show: false } };
 
   return {
@@ -68,7 +70,7 @@ function optionsFor({ lines, format, most }, element) {
     cursor: { y: false, drag: { x: false } },
     scales: { y: { range: (_plot, _least, highest) => [0, most ?? Math.max(4, highest * 1.1)] } },
     axes: [
-      { ...axis, size: 26, space: 80, grid: { show: false }, values: (_plot, ticks, _axis, _space, step) => ticks.map((at) => clock(at, step < 60)) },
+      { ...axis, size: 26, space: 80, grid: { show: false }, values: timeLabels },
       { ...axis, size: 48, grid: { stroke: resolve('--line'), width: 1 }, values: (_plot, ticks) => ticks.map(format) },
     ],
     series: [

@@ -70,12 +70,14 @@ export function DropForm({ drop, onSaved }) {
     <${Form} action=${drop ? t('Save') : t('Create')} submit=${save}>
       ${field(t('Name'), input('name', 'text', { maxlength: 300, required: true }))}
       <div class="halves">
-        ${field(t('Kind'), html`<select name="kind" value=${kind} disabled=${!!drop} onChange=${withValue(setKind)}>${options(kindNames())}</select>`)}
+        ${field(t('Kind'), html`
+          <select name="kind" value=${kind} disabled=${!!drop} onChange=${withValue(setKind)}>${options(kindNames())}</select>`)}
         ${kind !== 'seats' && field(t('Quantity'), input('quantity', 'number', { min: 1, required: !takesCodes }))}
       </div>
       ${kind === 'seats' && field(t('Seats to add'), html`<textarea name="seats" rows="3" placeholder="A1~12, B1~12" required=${!drop} />`,
         t('With commas or line breaks between them. A1~12 is a whole row.'))}
-      ${takesCodes && field(t('Your own codes'), html`<textarea name="codes" rows="2" />`, t('One on each line. Without any, codes are made for you.'))}
+      ${takesCodes && field(t('Your own codes'), html`<textarea name="codes" rows="2" />`,
+        t('One on each line. Without any, codes are made for you.'))}
       <div class="halves">
         ${field(t('Limit per person'), input('per_user', 'number', { min: 1, required: true }))}
         ${field(t('Hold, in seconds'), input('hold_seconds', 'number', { min: 0, required: true }), t('0 grants a claim at once.'))}

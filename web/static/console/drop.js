@@ -39,9 +39,14 @@ export function DropScreen({ id }) {
   const askForCode = () => openDialog(t('Redeem a code'), html`
     <${Form} action=${t('Redeem')} submit=${redeem}>${field(t('Code'), html`<input name="code" autocomplete="off" required />`)}<//>`);
 
-  const askToClose = () => confirm(
-    { title: t('Close this drop?'), text: t('Nobody can claim from now on. Claims already made stay.'), action: t('Close now') },
-    () => api.patch(path, { closes_at: new Date().toISOString() }).then(reload));
+  const edit = () => openDialog(t('Edit'), html`<${DropForm} drop=${drop.data} onSaved=${reload} />`);
+
+  const askToClose = () => confirm({
+    title: t('Close this drop?'),
+    text: t('Nobody can claim from now on. Claims already made stay.'),
+    action: t('Close now'),
+    act: () => api.patch(path, { closes_at: new Date().toISOString() }).then(reload),
+  });
 
   return loaded(drop, (found) => html`
     <${Heading} title=${found.name} about=${termsOf(found)}>
@@ -49,7 +54,7 @@ export function DropScreen({ id }) {
         ${dropBadge(found)}
         ${found.kind === 'coupon' && html`<button onClick=${askForCode}>${t('Redeem a code')}</button>`}
         ${(found.status === 'open' || found.status === 'sold_out') && html`<button onClick=${askToClose}>${t('Close now')}</button>`}
-        <button class="primary" onClick=${() => openDialog(t('Edit'), html`<${DropForm} drop=${found} onSaved=${reload} />`)}>${t('Edit')}</button>
+        <button class="primary" onClick=${edit}>${t('Edit')}</button>
       </div>
     <//>
     ${tiles([
@@ -76,9 +81,12 @@ export function DropScreen({ id }) {
 /** @type {(claim: Api.StaffClaim, reload: () => void) => import('../ui/html.js').View} */
 function actionsOn({ id, status }, reload) {
   const grant = () => report(api.post(`/admin/claims/${id}/confirm`).finally(reload), t('Confirmed.'));
-  const cancel = () => confirm(
-    { title: t('Cancel this claim?'), text: t('What it holds goes back on offer.'), action: t('Cancel the claim') },
-    () => api.post(`/admin/claims/${id}/cancel`).then(reload));
+  const cancel = () => confirm({
+    title: t('Cancel this claim?'),
+    text: t('What it holds goes back on offer.'),
+    action: t('Cancel the claim'),
+    act: () => api.post(`/admin/claims/${id}/cancel`).then(reload),
+  });
 
   return [
     status === 'held' && iconButton('check', t('Confirm'), grant),

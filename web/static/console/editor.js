@@ -89,9 +89,12 @@ function Editor({ me, read, readAgain }) {
     }
   }
 
-  const askToDiscard = () => confirm(
-    { title: t('Discard your changes?'), text: t('What you have not saved will be lost.'), action: t('Discard') },
-    async () => setDraft(null));
+  const askToDiscard = () => confirm({
+    title: t('Discard your changes?'),
+    text: t('What you have not saved will be lost.'),
+    action: t('Discard'),
+    act: async () => setDraft(null),
+  });
 
   const isPublished = notice?.status === 'published';
   const isBusy = isSaving || uploads > 0;
@@ -104,7 +107,8 @@ function Editor({ me, read, readAgain }) {
         <div class="actions">
           ${draft && html`<small>${isKept ? t('Not saved yet, but kept in this browser') : t('Not saved yet')}</small>`}
           ${notice && stateBadge(notice)}
-          ${notice?.state === 'live' && html`<a class="button quiet" href="/notices/${notice.id}" target="_blank">${icon('external-link')}${t('View')}</a>`}
+          ${notice?.state === 'live' && html`
+            <a class="button quiet" href="/notices/${notice.id}" target="_blank">${icon('external-link')}${t('View')}</a>`}
           <button value="draft" aria-busy=${isBusy}>${isPublished ? t('Unpublish') : t('Save as draft')}</button>
           <button value="published" class="primary" aria-busy=${isBusy}>${isPublished ? t('Save') : publishLabel}</button>
         </div>

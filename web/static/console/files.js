@@ -27,7 +27,10 @@ export function FilesScreen() {
     <section class="card padded stack import">
       <div class="filters">
         <h2>${t('Import')}</h2>
-        <label class="inline-field">${t('Encoding')}<select name="encoding" onChange=${withValue(setEncoding)}>${options(encodings)}</select></label>
+        <label class="inline-field">
+          ${t('Encoding')}
+          <select name="encoding" onChange=${withValue(setEncoding)}>${options(encodings)}</select>
+        </label>
       </div>
       <label class="drop-zone state">
         ${icon('upload')}
@@ -53,15 +56,17 @@ function Import({ file, encoding }) {
   const send = (dry_run) => api.post('/admin/notices/import', file, { query: { encoding, dry_run } });
   const trial = useLoad(() => send(true), []);
 
-  if (done) return banner('good', `${t('Imported.')} ${counts(done)}`, html`<a class="button" href="/admin/notices">${t('See the notices')}</a>`);
+  if (done) return banner('good', `${t('Imported.')} ${counts(done)}`, html`
+    <a class="button" href="/admin/notices">${t('See the notices')}</a>`);
   if (trial.error instanceof Problem && trial.error.status === 422) return refusal(trial.error);
 
   return loaded(trial, (plan) => {
     const count = plan.created + plan.updated;
+    const names = plan.ignored_columns.join(', ');
     return html`
       <${Form} action=${t('Import {count} {notice|notices}', { count })} disabled=${!count} submit=${() => send(false).then(setDone)}>
         ${banner('info', `${t('Nothing has changed yet.')} ${counts(plan)}`)}
-        ${plan.ignored_columns.length > 0 && banner('warn', t('These columns will be ignored: {names}', { names: plan.ignored_columns.join(', ') }))}
+        ${names && banner('warn', t('These columns will be ignored: {names}', { names }))}
         ${count > 0 && html`<div class="card">${changeTable(plan.changes)}</div>`}
         ${count > plan.changes.length && html`<small>${t('…and {count} more', { count: count - plan.changes.length })}</small>`}
       <//>`;
@@ -69,7 +74,8 @@ function Import({ file, encoding }) {
 }
 
 /** @param {Api.ImportResult} result */
-const counts = ({ created, updated, unchanged }) => t('{created} new, {updated} changed, {unchanged} the same.', { created, updated, unchanged });
+const counts = ({ created, updated, unchanged }) =>
+  t('{created} new, {updated} changed, {unchanged} the same.', { created, updated, unchanged });
 
 /** @param {Api.ImportResult['changes']} changes */
 const changeTable = (changes) => table(changes, [

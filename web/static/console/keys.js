@@ -47,12 +47,17 @@ export function KeysScreen() {
     <//>`);
 
   /** @param {Api.Key} key */
-  const askToRevoke = ({ id, name }) => confirm(
-    { title: t('Revoke “{name}”?', { name }), text: t('Whatever uses this key stops working at once.'), action: t('Revoke') },
-    () => api.delete(`/admin/keys/${id}`).then(keys.reload));
+  const askToRevoke = ({ id, name }) => confirm({
+    title: t('Revoke “{name}”?', { name }),
+    text: t('Whatever uses this key stops working at once.'),
+    action: t('Revoke'),
+    act: () => api.delete(`/admin/keys/${id}`).then(keys.reload),
+  });
 
   return html`
-    <${Heading} title=${t('API keys')} about=${t('For your own servers, which send one as a bearer token.')}>${addButton(t('New key'), askForKey)}<//>
+    <${Heading} title=${t('API keys')} about=${t('For your own servers, which send one as a bearer token.')}>
+      ${addButton(t('New key'), askForKey)}
+    <//>
     ${pagedTable(keys, empty('key-round', t('No keys yet.')), [
       [t('Name'), (key) => key.name, 'main'],
       [t('Key'), (key) => html`<code>${key.prefix}…</code>`],

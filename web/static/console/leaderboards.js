@@ -32,7 +32,8 @@ export function LeaderboardsScreen() {
 
   const askForBoard = () => openDialog(t('New leaderboard'), html`
     <${Form} action=${t('Create')} submit=${create}>
-      ${field(t('Name'), html`<input name="name" maxlength="64" autocomplete="off" required />`, t('Letters, digits and . _ - only. It is part of the address.'))}
+      ${field(t('Name'), html`<input name="name" maxlength="64" autocomplete="off" required />`,
+        t('Letters, digits and . _ - only. It is part of the address.'))}
       ${field(t('Order'), html`<select name="order">${options(orderNames())}</select>`)}
       ${field(t('What counts'), html`<select name="keep">${options(keepNames())}</select>`)}
       ${field(t('Period'), html`<select name="reset">${options(resetNames())}</select>`)}
@@ -54,14 +55,20 @@ function Board({ board, onDeleted }) {
   const path = pathOf(board.name);
   const entries = useRanks(board, { page: pageParam(), period: param('period') });
 
-  const askToDelete = () => confirm(
-    { title: t('Delete “{name}”?', { name: board.name }), text: t('Its scores of every period go with it. This cannot be undone.'), action: t('Delete') },
-    () => api.delete(path).then(onDeleted));
+  const askToDelete = () => confirm({
+    title: t('Delete “{name}”?', { name: board.name }),
+    text: t('Its scores of every period go with it. This cannot be undone.'),
+    action: t('Delete'),
+    act: () => api.delete(path).then(onDeleted),
+  });
 
   /** @param {Api.Entry} entry */
-  const askToRemove = ({ member, name }) => confirm(
-    { title: t('Remove “{name}”?', { name: name || member }), text: t('Their scores of every period are erased. They can score again.'), action: t('Remove') },
-    () => api.delete(`${path}/members/${encodeURIComponent(member)}`).then(entries.reload));
+  const askToRemove = ({ member, name }) => confirm({
+    title: t('Remove “{name}”?', { name: name || member }),
+    text: t('Their scores of every period are erased. They can score again.'),
+    action: t('Remove'),
+    act: () => api.delete(`${path}/members/${encodeURIComponent(member)}`).then(entries.reload),
+  });
 
   function askForScore() {
     const headers = { 'Idempotency-Key': newIdempotencyKey() };
@@ -73,14 +80,16 @@ function Board({ board, onDeleted }) {
       <${Form} action=${t('Add a score')} submit=${submit}>
         ${field(t('Member ID'), html`<input name="member" maxlength="200" autocomplete="off" required />`)}
         ${field(t('Name to show'), html`<input name="name" autocomplete="off" />`)}
-        ${field(t('Score'), html`<input name="score" type="number" min=${Number.MIN_SAFE_INTEGER} max=${Number.MAX_SAFE_INTEGER} required />`)}
+        ${field(t('Score'), html`
+          <input name="score" type="number" min=${Number.MIN_SAFE_INTEGER} max=${Number.MAX_SAFE_INTEGER} required />`)}
       <//>`);
   }
 
+  const rules = [resetNames()[board.reset], keepNames()[board.keep], orderNames()[board.order]];
   return html`
     <section class="card">
       <header>
-        <div class="actions">${[resetNames()[board.reset], keepNames()[board.keep], orderNames()[board.order]].map((rule) => badge(rule))}</div>
+        <div class="actions">${rules.map((rule) => badge(rule))}</div>
         <div class="actions">
           ${periodPicker(board)}
           <button onClick=${askForScore}>${t('Add a score')}</button>

@@ -18,15 +18,19 @@ export function NoticeFields({ fields, edit, countUploads }) {
 
   /** @param {Exclude<keyof Fields, 'pinned'>} name */
   const bind = (name) => ({ name, value: fields[name], onInput: withValue((value) => edit({ [name]: value })) });
+  /** @param {'publish_at' | 'expire_at'} name */
+  const timeInput = (name) => html`<input type="datetime-local" ...${bind(name)} max="9999-12-31T23:59" />`;
 
   return html`
-    <input class="title" ...${bind('title')} placeholder=${t('Title')} aria-label=${t('Title')} maxlength="300" autocomplete="off" required />
+    <input class="title" ...${bind('title')} placeholder=${t('Title')} aria-label=${t('Title')}
+      maxlength="300" autocomplete="off" required />
     <div class="settings">
       ${field(t('Category'), html`<input ...${bind('category')} list="categories" maxlength="100" autocomplete="off" />`)}
-      ${field(t('Publish at'), html`<input type="datetime-local" ...${bind('publish_at')} max="9999-12-31T23:59" />`, t('At once if empty. In {timeZone}.', { timeZone }))}
-      ${field(t('Take down at'), html`<input type="datetime-local" ...${bind('expire_at')} max="9999-12-31T23:59" />`, t('Never if empty.'))}
+      ${field(t('Publish at'), timeInput('publish_at'), t('At once if empty. In {timeZone}.', { timeZone }))}
+      ${field(t('Take down at'), timeInput('expire_at'), t('Never if empty.'))}
       <label class="check">
-        <input type="checkbox" name="pinned" checked=${fields.pinned} onChange=${() => edit({ pinned: !fields.pinned })} />${t('Pin to the top')}
+        <input type="checkbox" name="pinned" checked=${fields.pinned} onChange=${() => edit({ pinned: !fields.pinned })} />
+        ${t('Pin to the top')}
       </label>
       <datalist id="categories">${categories.data?.items.map(({ name }) => html`<option value=${name} />`)}</datalist>
     </div>

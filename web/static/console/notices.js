@@ -55,7 +55,8 @@ function Listed() {
 
   /** @param {Api.StaffSummary} notice */
   function deleteOrRestore({ id, state }) {
-    const remove = () => report(api.delete(`/admin/notices/${id}`).then(notices.reload), t('Deleted. You can restore it from the Deleted tab.'));
+    const remove = () =>
+      report(api.delete(`/admin/notices/${id}`).then(notices.reload), t('Deleted. You can restore it from the Deleted tab.'));
     const restore = () => report(api.post(`/admin/notices/${id}/restore`).then(notices.reload), t('Restored.'));
     return state === 'deleted' ? iconButton('rotate-ccw', t('Restore'), restore) : iconButton('trash', t('Delete'), remove);
   }
@@ -72,4 +73,6 @@ function Listed() {
 
 /** @param {{ id: number, title: string, pinned?: boolean }} notice */
 export const titleLink = ({ id, title, pinned }) => html`
-  <a href="/admin/notices/${id}">${pinned && html`<span class="pinned" role="img" aria-label=${t('Pinned')}>${icon('pin')}</span>`}${title}</a>`;
+  <a href="/admin/notices/${id}">
+    ${pinned && html`<span class="pinned" role="img" aria-label=${t('Pinned')}>${icon('pin')}</span>`}${title}
+  </a>`;

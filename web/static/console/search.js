@@ -11,6 +11,7 @@ import { report } from '../ui/toast.js';
 import { Heading, table } from './parts.js';
 
 /** @import { Load } from '../shared/hooks.js' */
+/** @import { View } from '../ui/html.js' */
 /** @import { Column } from './parts.js' */
 
 const reasonNames = () => ({
@@ -24,64 +25,81 @@ export function SearchScreen() {
   const [days, page] = [param('days') || '7', pageParam()];
 
   /** @type {Load<Api.SearchReport>} */
-  const terms = usePolling(() => api.get('/admin/search/report', { days }), [days], 10_000);
+  const terms = usePolling(() => api.get('/admin/search/report', { days }), [days], 5000);
   /** @type {Load<Api.List<Api.BlockedTerm>>} */
   const blocked = useLoad(() => api.get('/admin/search/blocked', { page }), [page]);
-
   const reload = () => [terms, blocked].forEach((load) => load.reload());
-  /** @param {string} term */
-  const block = (term) => api.post('/admin/search/blocked', { term }).then(reload);
-  /** @param {string} term */
-  const unblock = (term) => api.delete(`/admin/search/blocked/${encodeURIComponent(term)}`).then(reload);
-  /** @type {import('../ui/form.js').Submit} */
-  const blockTyped = ({ term }, form) => block(term).then(() => form.reset());
 
-  /** @type {Column<Api.ReportedTerm>} */
-  const blockButton = ['', ({ term, reason }) => reason !== 'blocked' && reason !== 'personal_data' && html`
-    <button class="small" aria-label=${t('Block “{term}”', { term })} onClick=${() => report(block(term), t('Blocked “{term}”.', { term }))}>
-      ${icon('ban')}${t('Block')}
-    </button>`, 'actions'];
+  /** @type {Record<string, Column<Api.ReportedTerm>>} */
+  const { term, people, trend, why, action } = {
+    term: [t('Term'), (row) => row.term, 'main'],
+    people: [t('People'), (row) => number(row.searchers), 'number'],
+    trend: [t('By day'), (row) => dayBars(row, terms.data?.from ?? '', Number(days))],
+    why: [t('Reason'), ({ reason }) => reason && badge(reasonNames()[reason], reason === 'blocked' ? 'bad' : 'plain')],
+    action: ['', (row) => row.reason !== 'blocked' && row.reason !== 'personal_data' && blockButton(row.term, reload), 'actions'],
+  };
 
-  /** @type {(part: 'top' | 'withheld' | 'no_results', title: string, about: string, more: Column<Api.ReportedTerm>[]) => unknown} */
+  /** @type {(part: 'top' | 'withheld' | 'no_results', title: string, about: string, more: Column<Api.ReportedTerm>[]) => View} */
   const section = (part, title, about, more) => html`
     <section class="card terms" data-part=${part}>
-      <header><div><h2>${title}</h2><small>${about}</small></div></header>
-      ${loaded(terms, (found) => found[part].length
-        ? table(found[part], [[t('Term'), ({ term }) => term, 'main'], [t('People'), ({ searchers }) => number(searchers), 'number'], ...more])
-        : empty('search', t('Nothing in this period.')))}
+      ${cardHeading(title, about)}
+      ${loaded(terms, ({ [part]: rows }) =>
+        rows.length ? table(rows, [term, people, ...more]) : empty('search', t('Nothing in this period.')))}
     </section>`;
 
-  /** @type {Column<Api.ReportedTerm>} */
-  const trend = [t('By day'), (term) => dayBars(term, terms.data?.from ?? '', Number(days))];
-  /** @type {Column<Api.ReportedTerm>} */
-  const why = [t('Reason'), ({ reason }) => reason && badge(reasonNames()[reason], reason === 'blocked' ? 'bad' : 'plain')];
+  /** @type {[string, string][]} */
+  const periods = [1, 7, 30, 90].map((count) => [`${count}`, t('{count} {day|days}', { count })]);
 
   return html`
-    <${Heading} title=${t('Search report')}>
-      <div class="segmented">${chips(t('Period'), 'days', [1, 7, 30, 90].map((count) => [`${count}`, t('{count} {day|days}', { count })]), days)}</div>
-    <//>
+    <${Heading} title=${t('Search report')}><div class="segmented">${chips(t('Period'), 'days', periods, days)}</div><//>
     <div class="pair">
-      ${section('top', t('Top searches'), t('These can appear in the public Top-10.'), [trend, blockButton])}
+      ${section('top', t('Top searches'), t('These can appear in the public Top-10.'), [trend, action])}
       <div class="stack">
-        <section class="card blocked">
-          <header><div><h2>${t('Blocked terms')}</h2><small>${t('Kept out of the Top-10 and suggestions. People can still search for them.')}</small></div></header>
-          <${Form} class="row" action=${t('Block')} submit=${blockTyped}>
-            <input name="term" maxlength="50" placeholder=${t('Term')} aria-label=${t('Term')} autocomplete="off" required />
-          <//>
-          ${loaded(blocked, (list) => html`
-            <ul class="tags">
-              ${list.items.map(({ term }) => html`
-                <li key=${term}>${term}${iconButton('x', t('Unblock “{term}”', { term }), () => report(unblock(term), t('Unblocked “{term}”.', { term })))}</li>`)}
-            </ul>
-            ${pager(list)}`)}
-        </section>
+        ${blockedTerms(blocked, reload)}
         ${section('no_results', t('Found nothing'), t('A new notice or a synonym may help these people.'), [trend])}
-        ${section('withheld', t('Withheld'), t('Searched for, but not shown to the public.'), [why, blockButton])}
+        ${section('withheld', t('Withheld'), t('Searched for, but not shown to the public.'), [why, action])}
       </div>
     </div>`;
 }
 
-/** @type {(term: Api.ReportedTerm, from: string, count: number) => import('../ui/html.js').View} */
+/** @type {(title: string, about: string) => View} */
+const cardHeading = (title, about) => html`<header><div><h2>${title}</h2><small>${about}</small></div></header>`;
+
+/** @param {string} term */
+const block = (term) => api.post('/admin/search/blocked', { term });
+
+/** @type {(term: string, reload: () => void) => View} */
+const blockButton = (term, reload) => html`
+  <button class="small" aria-label=${t('Block “{term}”', { term })}
+    onClick=${() => report(block(term).then(reload), t('Blocked “{term}”.', { term }))}>
+    ${icon('ban')}${t('Block')}
+  </button>`;
+
+/** @type {(blocked: Load<Api.List<Api.BlockedTerm>>, reload: () => void) => View} */
+function blockedTerms(blocked, reload) {
+  /** @type {import('../ui/form.js').Submit} */
+  const blockTyped = ({ term }, form) => block(term).then(() => form.reset()).then(reload);
+
+  /** @param {string} term */
+  const unblock = (term) =>
+    report(api.delete(`/admin/search/blocked/${encodeURIComponent(term)}`).then(reload), t('Unblocked “{term}”.', { term }));
+
+  return html`
+    <section class="card">
+      ${cardHeading(t('Blocked terms'), t('Kept out of the Top-10 and suggestions. People can still search for them.'))}
+      <${Form} class="row" action=${t('Block')} submit=${blockTyped}>
+        <input name="term" maxlength="50" placeholder=${t('Term')} aria-label=${t('Term')} autocomplete="off" required />
+      <//>
+      ${loaded(blocked, (list) => html`
+        <ul class="tags">
+          ${list.items.map(({ term }) => html`
+            <li key=${term}>${term}${iconButton('x', t('Unblock “{term}”', { term }), () => unblock(term))}</li>`)}
+        </ul>
+        ${pager(list)}`)}
+    </section>`;
+}
+
+/** @type {(term: Api.ReportedTerm, from: string, count: number) => View} */
 function dayBars({ days }, from, count) {
   const most = Math.max(...days.map(({ searchers }) => searchers));
   return html`

@@ -33,7 +33,8 @@ export function SynonymsScreen() {
     <div class="card padded narrow">
       ${loaded(synonyms, ({ groups }) => html`
         <${Form} action=${t('Save')} submit=${save}>
-          ${field(t('Groups'), html`<textarea name="text" rows="14" defaultValue=${textOf(groups)} placeholder="환불, refund, money back" />`,
+          ${field(t('Groups'), html`
+            <textarea name="text" rows="14" defaultValue=${textOf(groups)} placeholder="환불, refund, money back" />`,
             t('One group on each line: 2 to 10 terms, with commas between them. Rows pasted from a spreadsheet work too.'))}
         <//>`)}
     </div>`;

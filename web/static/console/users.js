@@ -32,12 +32,16 @@ export function UsersScreen() {
       ${role !== 'online' && filterInput('username', t('Find by username'))}
     </div>
     ${pagedTable(users, empty('users', t('Nobody matches.')), [
-      [t('Username'), (user) => html`${nameOf(user)} ${user.subject && badge(t('Your own login'))} ${user.banned && badge(t('Banned'), 'bad')}`, 'main'],
+      [t('Username'), nameAndBadges, 'main'],
       [t('Role'), (user) => html`<button class="small" onClick=${() => askForRole(user, users.reload)}>${roleNames()[user.role]}</button>`],
       [t('Joined'), (user) => date(user.created_at)],
       ['', (user) => actionsOn(user, users.reload), 'actions'],
     ])}`;
 }
+
+/** @param {Api.User} user */
+const nameAndBadges = (user) =>
+  html`${nameOf(user)} ${user.subject && badge(t('Your own login'))} ${user.banned && badge(t('Banned'), 'bad')}`;
 
 /** @param {Api.User['role']} role */
 const roleField = (role) => field(t('Role'), html`<select name="role">${options(roleNames(), role)}</select>`,
@@ -62,16 +66,25 @@ function askForRole(user, reload) {
 function actionsOn(user, reload) {
   const [path, name] = [`/admin/users/${user.id}`, nameOf(user)];
 
-  const signOut = () => confirm(
-    { title: t('Sign “{name}” out?', { name }), text: t('Every device of theirs is signed out at once.'), action: t('Sign out') },
-    () => api.delete(`${path}/sessions`).then(() => toast(t('Signed out.'))));
-  const ban = () => confirm(
-    { title: t('Ban “{name}”?', { name }), text: t('They are signed out, and cannot sign in until you lift the ban.'), action: t('Ban') },
-    () => api.patch(path, { banned: true }).then(reload));
+  const signOut = () => confirm({
+    title: t('Sign “{name}” out?', { name }),
+    text: t('Every device of theirs is signed out at once.'),
+    action: t('Sign out'),
+    act: () => api.delete(`${path}/sessions`).then(() => toast(t('Signed out.'))),
+  });
+  const ban = () => confirm({
+    title: t('Ban “{name}”?', { name }),
+    text: t('They are signed out, and cannot sign in until you lift the ban.'),
+    action: t('Ban'),
+    act: () => api.patch(path, { banned: true }).then(reload),
+  });
   const unban = () => report(api.patch(path, { banned: false }).then(reload), t('The ban is lifted.'));
-  const erase = () => confirm(
-    { title: t('Delete “{name}”?', { name }), text: t('The account and its history are erased. This cannot be undone.'), action: t('Delete') },
-    () => api.delete(path).then(reload));
+  const erase = () => confirm({
+    title: t('Delete “{name}”?', { name }),
+    text: t('The account and its history are erased. This cannot be undone.'),
+    action: t('Delete'),
+    act: () => api.delete(path).then(reload),
+  });
 
   return [
     iconButton('log-out', t('Sign out everywhere'), signOut),

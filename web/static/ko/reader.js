@@ -13,8 +13,8 @@ export default {
   'Get the coupon': '쿠폰 받기',
   Claim: '신청하기',
   'Claim {count} {seat|seats}': '{count}석 신청하기',
-  'Sign in to claim': '로그인하고 신청하기',
   'Pick your seats': '좌석을 선택해 주세요',
+  'Sign in to claim': '로그인하고 신청하기',
 
   'First come, first served': '수량이 소진되면 마감됩니다',
   'Nothing is on offer just now.': '진행 중인 이벤트가 없습니다.',

@@ -47,7 +47,6 @@ function Claiming({ drop, me }) {
 
   /** @type {import('../ui/form.js').Submit} */
   async function claim({ quantity }) {
-    if (!me) return askToSignIn();
     const wish = { coupon: {}, stock: { quantity: Number(quantity) }, seats: { seats: picked } }[drop.kind];
     // After a lost answer the claim may have been made, so the same wish keeps its key until it succeeds.
     const key = (keys.current[JSON.stringify(wish)] ??= newIdempotencyKey());
@@ -59,15 +58,19 @@ function Claiming({ drop, me }) {
   const isForHere = drop.claimants === 'users' || (drop.claimants === 'external' && me?.subject);
   const mayClaim = isForHere && drop.status === 'open' && allowance > 0;
   const labels = { coupon: t('Get the coupon'), stock: t('Claim'), seats: t('Claim {count} {seat|seats}', { count: picked.length }) };
-  const needsSeats = me && drop.kind === 'seats' && !picked.length;
+  const needsSeats = drop.kind === 'seats' && !picked.length;
+  const action = needsSeats ? t('Pick your seats') : labels[drop.kind];
 
   return loaded(claims, () => html`
     ${mine.map((each) => html`<${Claim} key=${each.id} claim=${each} onChange=${claims.reload} />`)}
     ${drop.kind === 'seats' && html`
-      <${SeatMap} drop=${drop} mine=${mine.flatMap(({ seats }) => seats)} picked=${picked} onPick=${setPicked} most=${mayClaim && me ? allowance : 0} />`}
+      <${SeatMap} drop=${drop} mine=${mine.flatMap(({ seats }) => seats)}
+        picked=${picked} onPick=${setPicked} most=${mayClaim && me ? allowance : 0} />`}
     ${!isForHere && banner('info', t('This can be claimed only in the app.'))}
-    ${mayClaim && html`
-      <${Form} submit=${claim} disabled=${needsSeats} action=${!me ? t('Sign in to claim') : needsSeats ? t('Pick your seats') : labels[drop.kind]}>
-        ${me && drop.kind === 'stock' && field(t('Quantity'), html`<input name="quantity" type="number" min="1" max=${allowance} defaultValue="1" required />`)}
+    ${mayClaim && !me && html`<button class="primary" onClick=${askToSignIn}>${t('Sign in to claim')}</button>`}
+    ${mayClaim && me && html`
+      <${Form} submit=${claim} disabled=${needsSeats} action=${action}>
+        ${drop.kind === 'stock' && field(t('Quantity'), html`
+          <input name="quantity" type="number" min="1" max=${allowance} defaultValue="1" required />`)}
       <//>`}`);
 }

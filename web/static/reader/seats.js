@@ -29,7 +29,9 @@ export function SeatMap({ drop, mine, picked, most, onPick }) {
   /** @param {Api.Seat & { label: string }} seat */
   const seatButton = ({ name, label, available }) => html`
     <button key=${name} type="button" class="seat ${mine.includes(name) ? 'mine' : available ? 'free' : 'taken'}"
-      aria-label=${name} aria-pressed=${picked.includes(name)} disabled=${!available || !most} onClick=${() => toggle(name)}>${label}</button>`;
+      aria-label=${name} aria-pressed=${picked.includes(name)} disabled=${!available || !most} onClick=${() => toggle(name)}>
+      ${label}
+    </button>`;
 
   return loaded(seats, (list) => html`
     <div class="seat-map" role="group" aria-label=${t('Seats')}>

@@ -7,7 +7,8 @@ import { banner } from './states.js';
 export const credentialFields = ({ isNew = false, username = '' } = {}) => html`
   ${!isSecureContext && banner('warn', t('Signing in needs HTTPS. Over plain HTTP, the browser will not keep you signed in.'))}
   ${field(t('Username'), html`
-    <input name="username" defaultValue=${username} autocomplete="username" autocapitalize="off" spellcheck=${false} required autofocus />`)}
+    <input name="username" defaultValue=${username}
+      autocomplete="username" autocapitalize="off" spellcheck=${false} required autofocus />`)}
   ${field(t('Password'), html`
     <input name="password" type="password" minlength=${isNew ? 8 : 1} required
       autocomplete=${isNew ? 'new-password' : 'current-password'} />`,

@@ -46,10 +46,9 @@ export function OpenDialog() {
 
 /**
  * Asks before doing what cannot be undone.
- * @param {{ title: string, text: string, action: string }} question
- * @param {() => Promise<unknown>} act
+ * @param {{ title: string, text: string, action: string, act: () => Promise<unknown> }} question
  */
-export function confirm({ title, text, action }, act) {
+export function confirm({ title, text, action, act }) {
   openDialog(title, html`
     <${Form} class="stack dangerous" action=${action} submit=${() => act().then(closeDialog)}>
       <p>${text}</p>
