@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -135,12 +136,16 @@ func readPinned(e *entry, text string) error {
 // count matches 1234, 1,234, 1 234, 1.234.567, 1234.0 and 1,234회. It leaves out 1.234, which can be a fraction.
 var count = regexp.MustCompile(`^\+?(\d{1,15}|\d{1,3}(?:[, '’]\d{3}){1,4}|\d{1,3}(?:\.\d{3}){2,4})(?:[.,]00?)? ?회?$`)
 
+var exponent = regexp.MustCompile(`^\d(?:\.\d+)?e\+?\d\d?$`)
+
 var groupMarks = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
 
 func readViews(e *entry, text string) (err error) {
 	word := wordOf(text)
 	if m := count.FindStringSubmatch(word); m != nil {
 		e.views, err = strconv.ParseInt(groupMarks.Replace(m[1]), 10, 64)
+	} else if n, _ := strconv.ParseFloat(word, 64); exponent.MatchString(word) && n < 1e15 && n == math.Trunc(n) {
+		e.views = int64(n)
 	} else if word != "" {
 		err = fmt.Errorf("must be a whole number, such as 1234 or 1,234, not %.40q", text)
 	}

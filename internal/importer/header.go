@@ -59,8 +59,9 @@ func isBlank(row sheet.Row) bool {
 
 // missingHeader gathers what there is to say if no way of reading a file finds a header.
 type missingHeader struct {
-	widest  []string // the names in the likeliest row
-	failure record
+	likeliest []string // the start of the first row that names the most fields
+	named     int
+	failure   record
 }
 
 func (m *missingHeader) find(rows sheet.Rows) *header {
@@ -76,12 +77,7 @@ func (m *missingHeader) find(rows sheet.Rows) *header {
 		if h := headerOf(row); h != nil {
 			return h
 		}
-		if names := row.Cells[:min(len(row.Cells), 12)]; len(names) > len(m.widest) && len(m.widest) < 2 {
-			m.widest = nil
-			for _, cell := range names {
-				m.widest = append(m.widest, fmt.Sprintf("%.30s", cell.Text))
-			}
-		}
+		m.consider(row)
 		if seen++; seen > headerWithin {
 			break
 		}
@@ -89,9 +85,22 @@ func (m *missingHeader) find(rows sheet.Rows) *header {
 	return nil
 }
 
+func (m *missingHeader) consider(row sheet.Row) {
+	var names []string
+	named := 0
+	for _, cell := range row.Cells[:min(len(row.Cells), 20)] {
+		if names = append(names, fmt.Sprintf("%.40s", cell.Text)); fieldNamed(cell.Text) != nil {
+			named++
+		}
+	}
+	if m.likeliest == nil || named > m.named {
+		m.likeliest, m.named = names, named
+	}
+}
+
 func (m *missingHeader) records(yield func(record) bool) {
 	if m.failure.err == nil {
-		m.failure.err = input.Invalid("file", "has no header that names both title (제목) and body (내용); found %q", m.widest)
+		m.failure.err = input.Invalid("file", "has no header that names both title (제목) and body (내용); found %q", m.likeliest)
 	}
 	yield(m.failure)
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"io"
 	"iter"
 	"regexp"
@@ -32,13 +33,14 @@ var startsAsJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
 // records reads the file in the given format, or without one, in the format that it starts as.
 func (s *source) records(format string, named encoding.Encoding) iter.Seq[record] {
 	text := func() io.Reader { return decode(s.content(), named) }
-	if format == "" {
-		head, _ := io.ReadAll(io.LimitReader(text(), 4096)) // the reader that follows reports it
-		if startsAsJSON.Match(head) {
-			format = "json"
-		}
+	head, _ := io.ReadAll(io.LimitReader(text(), 4096)) // the reader that follows reports it
+	// An array is JSON even in a file that is called JSON Lines.
+	if startsAsJSON.Match(head) && (format == "" || bytes.TrimSpace(head)[0] == '[') {
+		format = "json"
 	}
 	switch {
+	case s.file.Size() == 0 && format != "jsonl": // which is how it exports no notices
+		return refused(input.Invalid("file", "is empty"))
 	case s.isOldOffice():
 		return refused(input.Invalid("file", "is in Excel's old .xls format or has a password; save it as .xlsx without one"))
 	case s.isZip(), format == "xlsx":

@@ -16,7 +16,7 @@ import (
 	"example.com/marquee/internal/input"
 )
 
-var errUndecodable = errors.New("the text does not decode: save the file as UTF-8, or name its encoding, " +
+var errUndecodable = errors.New("the text does not decode, or has a NUL: save the file as UTF-8, or name its encoding, " +
 	"as in --encoding cp949 or encoding=cp949 for a CSV from Korean Excel")
 
 // windowsNames are names in common use that the WHATWG's list lacks. Its euc-kr is the whole of CP949.
