@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -12,7 +13,7 @@ func (w *Workbook) Rows(sheet Sheet) Rows {
 		p := w.open(sheet.part, maxRow)
 		r := sheetReader{Workbook: w, part: p}
 		for t := range p.tags {
-			if r.see(t); t.name == "/row" && p.err == nil && len(r.row.Cells) > 0 && !yield(r.row, nil) {
+			if r.see(t); p.err == nil && t.name == "/row" && len(r.row.Cells) > 0 && !yield(r.row, nil) {
 				return
 			}
 		}
@@ -26,6 +27,7 @@ type sheetReader struct {
 	*Workbook
 	part *part
 
+	inside string // the row or cell that is open
 	row    Row
 	column int
 
@@ -36,11 +38,20 @@ type sheetReader struct {
 	formula, hasValue bool
 }
 
+// nesting has, for each tag that gives a sheet its shape, what must be open before it and is open after.
+var nesting = map[string][2]string{"row": {"", "row"}, "c": {"row", "c"}, "/c": {"c", "row"}, "/row": {"row", ""}}
+
 func (r *sheetReader) see(t tag) {
+	if step, shapes := nesting[t.name]; shapes && r.inside != step[0] {
+		r.part.err = damaged(fmt.Errorf("<%s> is out of place", t.name))
+		return
+	} else if shapes {
+		r.inside = step[1]
+	}
 	switch t.name {
 	case "row":
 		line, _ := strconv.Atoi(t.get("r")) // it is optional
-		r.row, r.column, r.part.left = Row{Line: max(line, r.row.Line+1)}, -1, maxRow
+		r.row, r.column, r.part.left = Row{Line: max(min(line, MaxRows), r.row.Line+1)}, -1, maxRow
 		if r.rowsLeft--; r.rowsLeft < 0 {
 			r.part.err = ErrTooManyRows
 		}
@@ -56,7 +67,9 @@ func (r *sheetReader) see(t tag) {
 	case "/c":
 		r.part.err = r.endCell()
 	default:
-		r.inline.see(t, r.part.text)
+		if r.inside == "c" {
+			r.inline.see(t, r.part.text)
+		}
 	}
 }
 
