@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A load is how hard the clients press.
+type load struct {
+	Clients int
+	// Rest is the longest random pause between a client's turns.
+	Rest time.Duration
+}
+
+// figures are what a method measured.
+type figures struct {
+	method
+	turns, lost            int64
+	rate, commands         float64
+	p99Millis, worstMillis float64
+}
+
+func (b *bench) stockTables() error {
+	low, err := b.compare(stockMethods, load{Clients: 4, Rest: 20 * time.Millisecond})
+	if err != nil || len(low) == 0 {
+		return err
+	}
+	errs := printStock("Low contention: 4 clients, each resting up to 20 ms between turns", low)
+	high, err := b.compare(stockMethods, load{Clients: 64})
+	if err != nil {
+		return err
+	}
+	errs = errors.Join(errs, printStock("High contention: 64 clients that never rest", high))
+	for _, f := range high {
+		if f.unsafe && f.lost == 0 {
+			errs = errors.Join(errs, fmt.Errorf("%s lost no update, so this run shows nothing", f.name))
+		}
+	}
+	return errs
+}
+
+func printStock(title string, rows []figures) (errs error) {
+	fmt.Printf("\n### %s\n\n| Method | Lost updates | Units/s | p99 ms | Redis commands a unit |\n| --- | ---: | ---: | ---: | ---: |\n", title)
+	for _, f := range rows {
+		lost := "0"
+		if f.lost != 0 {
+			lost = fmt.Sprintf("**%d of %d**", f.lost, f.turns)
+		}
+		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f |\n", f.name, lost, f.rate, f.p99Millis, f.commands)
+		if f.lost != 0 && !f.unsafe {
+			errs = errors.Join(errs, fmt.Errorf("%s lost %d updates", f.name, f.lost))
+		}
+	}
+	return errs
+}
+
+func (b *bench) emptySectionTable() error {
+	rows, err := b.compare(emptyMethods, load{Clients: 32})
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	fmt.Print("\n### The lock alone: 32 clients and an empty section\n\n| Lock | Turns/s | p99 ms | Longest wait ms | Redis commands a turn |\n| --- | ---: | ---: | ---: | ---: |\n")
+	for _, f := range rows {
+		fmt.Printf("| %s | %.0f | %.1f | %.1f | %.1f |\n", f.name, f.rate, f.p99Millis, f.worstMillis, f.commands)
+	}
+	if len(rows) == len(emptyMethods) {
+		ours, theirs := rows[0], rows[1]
+		fmt.Printf("\nBeside redsync's defaults, `lock` has %.2f× the rate (target 1.4×), and redsync's p99 is %.2f× as long (target 10×).\n",
+			ours.rate/theirs.rate, theirs.p99Millis/ours.p99Millis)
+	}
+	return nil
+}
+
+// compare lets the methods take turns, round after round. Turns and lost updates are totals, and the
+// rest are medians.
+func (b *bench) compare(methods []method, l load) (rows []figures, err error) {
+	methods = slices.DeleteFunc(slices.Clone(methods), func(m method) bool { return !b.only.MatchString(m.name) })
+	runs := make([][]figures, len(methods))
+	for range b.rounds {
+		for i, m := range methods {
+			f, err := b.measure(m, l)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", m.name, err)
+			}
+			runs[i] = append(runs[i], f)
+		}
+	}
+	for i, m := range methods {
+		row := figures{method: m}
+		for _, f := range runs[i] {
+			row.turns, row.lost = row.turns+f.turns, row.lost+f.lost
+		}
+		row.rate = median(runs[i], func(f figures) float64 { return f.rate })
+		row.commands = median(runs[i], func(f figures) float64 { return f.commands })
+		row.p99Millis = median(runs[i], func(f figures) float64 { return f.p99Millis })
+		row.worstMillis = median(runs[i], func(f figures) float64 { return f.worstMillis })
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func median(runs []figures, of func(figures) float64) float64 {
+	var values []float64
+	for _, f := range runs {
+		values = append(values, of(f))
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
