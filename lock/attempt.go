@@ -15,11 +15,7 @@ var errLate = errors.New("lock: Redis answered after the time to live had passed
 
 // promptly returns the result of call, or ctx's error soon after ctx ends, even if the Redis client
 // ignores contexts. A success that the caller does not get is passed to undo.
-func promptly[T any](ctx context.Context, call func() (T, error), undo func(T) error) (T, error) {
-	var none T
-	if err := ctx.Err(); err != nil {
-		return none, err
-	}
+func promptly[T any](ctx context.Context, call func() (T, error), undo func(T)) (T, error) {
 	if ctx.Done() == nil {
 		return call()
 	}
@@ -35,7 +31,7 @@ func promptly[T any](ctx context.Context, call func() (T, error), undo func(T) e
 		case results <- result{value, err}:
 		case <-ctx.Done():
 			if err == nil {
-				_ = undo(value) // it expires anyway
+				undo(value)
 			}
 		}
 	}()
@@ -43,12 +39,23 @@ func promptly[T any](ctx context.Context, call func() (T, error), undo func(T) e
 	case r := <-results:
 		return r.value, r.err
 	case <-ctx.Done():
+		gracefully(func() { <-finished })
+		var none T
+		return none, ctx.Err()
 	}
+}
+
+// gracefully runs tidy, and leaves it to finish alone if it takes longer than grace.
+func gracefully(tidy func()) {
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		tidy()
+	}()
 	select {
 	case <-finished:
 	case <-time.After(grace):
 	}
-	return none, ctx.Err()
 }
 
 func failed(step string, err error) error {

@@ -83,8 +83,8 @@ func (l *Locker) take(ctx context.Context, name string, options []Option, how fu
 		option(&t.terms)
 	}
 	t.owner = cmp.Or(t.owner, t.id)
-	if err := t.check(name); err != nil {
+	if err := cmp.Or(t.check(name), ctx.Err()); err != nil {
 		return nil, err
 	}
-	return promptly(ctx, func() (*Lock, error) { return how(t, ctx) }, (*Lock).Unlock)
+	return how(t, ctx)
 }

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func NewRedlock(clients []redis.UniversalClient, options Options) (*Redlock, err
 // TryLock takes the lock, or returns [ErrHeld] at once. Callers that come at the same moment can split
 // the vote, and all get ErrHeld.
 func (r *Redlock) TryLock(ctx context.Context, name string) (*Lease, error) {
-	return promptly(ctx, func() (*Lease, error) { return r.try(ctx, name) }, (*Lease).Unlock)
+	return promptly(ctx, func() (*Lease, error) { return r.try(ctx, name) }, giveBack)
 }
 
 // Lock tries at random intervals until it has the lock, ctx ends, or a majority cannot be reached.
@@ -62,7 +63,7 @@ func (r *Redlock) Lock(ctx context.Context, name string) (*Lease, error) {
 				return nil, ctx.Err()
 			}
 		}
-	}, (*Lease).Unlock)
+	}, giveBack)
 }
 
 // Do is like [Locker.Do].
@@ -74,9 +75,13 @@ func (r *Redlock) Do(ctx context.Context, name string, work func(context.Context
 	return held.during(ctx, work)
 }
 
+func giveBack(unwanted *Lease) {
+	_ = unwanted.Unlock() // it expires anyway
+}
+
 func (r *Redlock) try(ctx context.Context, name string) (*Lease, error) {
 	t := terms{ttl: r.options.TTL}
-	if err := t.check(name); err != nil {
+	if err := cmp.Or(t.check(name), ctx.Err()); err != nil {
 		return nil, err
 	}
 	m := majority{r.redsync.NewMutex(r.options.Prefix+name, redsync.WithExpiry(t.ttl)), r.spare}

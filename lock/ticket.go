@@ -57,15 +57,21 @@ type sight struct {
 // next is the time until the next look: soon, or when the holder's time is up.
 func (s sight) next() time.Duration { return min(s.left+time.Millisecond, lookEvery) }
 
-// look takes the lock if it is the ticket's to take. Otherwise it keeps a place for life.
+// look takes the lock if it is the ticket's to take. Otherwise it keeps a place for life. After an error
+// the ticket is withdrawn.
 func (t *ticket) look(ctx context.Context, life time.Duration) (*Lock, sight, error) {
 	sent := time.Now()
-	// A command that was cut short could reach Redis after the withdrawal that follows it.
-	ctx = context.WithoutCancel(ctx)
-	reply, err := t.run(ctx, acquire, t.owner, t.ttl.Microseconds(), life.Microseconds()).Int64Slice()
+	reply, err := promptly(ctx, func() ([]int64, error) {
+		// A command that was cut short could reach Redis after the withdrawal that follows it.
+		reply, err := t.run(context.WithoutCancel(ctx), acquire, t.owner, t.ttl.Microseconds(), life.Microseconds()).Int64Slice()
+		if err != nil {
+			go t.withdraw(ctx) // it may have run, but the caller should not wait for a failing Redis twice
+			return nil, failed("acquire", err)
+		}
+		return reply, nil
+	}, func([]int64) { t.withdraw(ctx) })
 	if err != nil {
-		go t.withdraw(ctx) // it may have run, but the caller should not wait for a failing Redis twice
-		return nil, sight{}, failed("acquire", err)
+		return nil, sight{}, err
 	}
 	count, token, until := int(reply[0]), reply[1], safeUntil(sent, t.ttl)
 	switch {
@@ -74,7 +80,7 @@ func (t *ticket) look(ctx context.Context, life time.Duration) (*Lock, sight, er
 	case time.Now().Before(until):
 		return t.held(ctx, token, count, until), sight{}, nil
 	}
-	t.withdraw(ctx)
+	gracefully(func() { t.withdraw(ctx) })
 	return nil, sight{}, errLate
 }
 
@@ -111,7 +117,7 @@ func (t *ticket) queue(ctx context.Context) (*Lock, error) {
 			}
 		case <-time.After(min(seen.next(), life/4)):
 		case <-ctx.Done():
-			t.withdraw(ctx)
+			gracefully(func() { t.withdraw(ctx) })
 			return nil, ctx.Err()
 		}
 	}

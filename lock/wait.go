@@ -17,7 +17,7 @@ return {token, left}`)
 // Wait returns once the present holder, if there is one, has released or lost the lock. It does not take
 // it, and suits callers who want the holder's result rather than a turn of their own.
 func (l *Locker) Wait(ctx context.Context, name string) error {
-	_, err := promptly(ctx, func() (any, error) { return nil, l.wait(ctx, l.options.Prefix+name) }, func(any) error { return nil })
+	_, err := promptly(ctx, func() (any, error) { return nil, l.wait(ctx, l.options.Prefix+name) }, func(any) {})
 	return err
 }
 

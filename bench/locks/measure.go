@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"time"
 )
@@ -68,13 +67,14 @@ func (b *bench) runWorkers(ctx context.Context, j job) (all report, err error) {
 	var inputs []io.Writer
 	var outputs []*bufio.Reader
 	for range b.processes {
-		cmd := exec.CommandContext(ctx, self, "-worker")
+		cmd := b.clientCore.Command(self, "-worker")
 		cmd.Stderr = os.Stderr
 		in, inErr := cmd.StdinPipe()
 		out, outErr := cmd.StdoutPipe()
 		if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
 			return all, err
 		}
+		defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
 		defer func() {
 			if err != nil {
 				_ = cmd.Process.Kill()

@@ -43,9 +43,9 @@ var stockMethods = []method{
 }
 
 var emptyMethods = []method{
-	empty("Alone: `lock`", locker),
-	empty("Alone: redsync, defaults", redsyncLock()),
-	empty("Alone: redsync, retry after 5 ms", redsyncLock(redsync.WithRetryDelay(5*time.Millisecond))),
+	empty("`lock`", locker),
+	empty("redsync, defaults", redsyncLock()),
+	empty("redsync, retry after 5 ms", redsyncLock(redsync.WithRetryDelay(5*time.Millisecond))),
 }
 
 // Its default of 32 tries would end some waits in an error.

@@ -9,6 +9,7 @@ import (
 
 // A load is how hard the clients press.
 type load struct {
+	Name    string
 	Clients int
 	// Rest is the longest random pause between a client's turns.
 	Rest time.Duration
@@ -22,26 +23,11 @@ type figures struct {
 	p99Millis, worstMillis float64
 }
 
-func (b *bench) stockTables() error {
-	low, err := b.compare(stockMethods, load{Clients: 4, Rest: 20 * time.Millisecond})
-	if err != nil || len(low) == 0 {
+func (b *bench) stockTable(title string, l load) (errs error) {
+	rows, err := b.compare(stockMethods, l)
+	if err != nil || len(rows) == 0 {
 		return err
 	}
-	errs := printStock("Low contention: 4 clients, each resting up to 20 ms between turns", low)
-	high, err := b.compare(stockMethods, load{Clients: 64})
-	if err != nil {
-		return err
-	}
-	errs = errors.Join(errs, printStock("High contention: 64 clients that never rest", high))
-	for _, f := range high {
-		if f.unsafe && f.lost == 0 {
-			errs = errors.Join(errs, fmt.Errorf("%s lost no update, so this run shows nothing", f.name))
-		}
-	}
-	return errs
-}
-
-func printStock(title string, rows []figures) (errs error) {
 	fmt.Printf("\n### %s\n\n| Method | Lost updates | Units/s | p99 ms | Redis commands a unit |\n| --- | ---: | ---: | ---: | ---: |\n", title)
 	for _, f := range rows {
 		lost := "0"
@@ -51,13 +37,15 @@ func printStock(title string, rows []figures) (errs error) {
 		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f |\n", f.name, lost, f.rate, f.p99Millis, f.commands)
 		if f.lost != 0 && !f.unsafe {
 			errs = errors.Join(errs, fmt.Errorf("%s lost %d updates", f.name, f.lost))
+		} else if f.lost == 0 && f.unsafe && l.Rest == 0 && b.processes > 1 {
+			errs = errors.Join(errs, fmt.Errorf("%s lost no update, so this run shows nothing", f.name))
 		}
 	}
 	return errs
 }
 
 func (b *bench) emptySectionTable() error {
-	rows, err := b.compare(emptyMethods, load{Clients: 32})
+	rows, err := b.compare(emptyMethods, load{Name: "alone", Clients: 32})
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -76,7 +64,7 @@ func (b *bench) emptySectionTable() error {
 // compare lets the methods take turns, round after round. Turns and lost updates are totals, and the
 // rest are medians.
 func (b *bench) compare(methods []method, l load) (rows []figures, err error) {
-	methods = slices.DeleteFunc(slices.Clone(methods), func(m method) bool { return !b.only.MatchString(m.name) })
+	methods = slices.DeleteFunc(slices.Clone(methods), func(m method) bool { return !b.only.MatchString(l.Name + ": " + m.name) })
 	runs := make([][]figures, len(methods))
 	for range b.rounds {
 		for i, m := range methods {
