@@ -8,6 +8,10 @@ http:
   trusted_proxies: []
   # The origins of web apps that may call from a browser, such as https://app.example.com.
   cors_origins: []
+  # The most connections that a node holds. One more is answered 503 and closed.
+  max_connections: 50000
+  # In shared mode, how long a stopping node goes on serving while /readyz says no.
+  stop_delay: 5s
 
 # Where embedded mode keeps its database.
 data_dir: ./data
@@ -24,7 +28,7 @@ database:
 redis:
   # A redis:// or rediss:// URL.
   url: ""
-  # How Redis is deployed. Only standalone is supported.
+  # How Redis is deployed: standalone, sentinel or cluster.
   mode: standalone
   # Every key and channel starts with this.
   prefix: marquee
@@ -89,3 +93,11 @@ cache:
 log:
   # debug, info, warn or error. debug logs every request.
   level: info
+  # text or json.
+  format: text
+
+traces:
+  # Where to send OpenTelemetry traces by OTLP/HTTP, such as http://localhost:4318/v1/traces.
+  url: ""
+  # The share of requests to trace.
+  ratio: 0.01

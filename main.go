@@ -26,7 +26,8 @@ func main() {
 	root.Version, root.SilenceErrors = node.Version(), true
 	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { cmd.SilenceUsage = true }
 	cli.AddSettingsFlags(root)
-	root.AddCommand(serveCommand("serve", "Migrate the database and serve (the default)"), cli.ImportCommand(), cli.ExportCommand(), cli.AdminCommand(), cli.VersionCommand())
+	root.AddCommand(serveCommand("serve", "Migrate the database and serve (the default)"), cli.ImportCommand(), cli.ExportCommand(), cli.AdminCommand(),
+		cli.BackupCommand(), cli.RestoreCommand(), cli.ResyncCommand(), cli.DoctorCommand(), cli.VersionCommand())
 
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "marquee:", err)
@@ -72,6 +73,6 @@ func serve(cmd *cobra.Command, withDemo bool) (err error) {
 		if err := cli.Greet(cmd, n, listener.Addr().(*net.TCPAddr), handlers.SetUpPath); err != nil {
 			return err
 		}
-		return handlers.Serve(ctx, listener.(*net.TCPListener), router, log)
+		return handlers.Serve(ctx, listener.(*net.TCPListener), router, n)
 	})
 }

@@ -80,6 +80,7 @@ func (b *bench) startStores() (map[string]string, error) {
 	settings := map[string]string{
 		"http.addr": rig.FreeAddr(), "http.trusted_proxies": "127.0.0.1", "admin.token": b.token,
 		"ratelimit.rate": "1000000", "ratelimit.burst": "1000000", "auth.external.secret": b.token, "auth.registration": "on",
+		"http.stop_delay": "0s",
 	}
 	// A design pays for the Redis and the PostgreSQL that it uses, unless they are set apart.
 	core := serverCore

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/maphash"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -14,6 +15,8 @@ import (
 var (
 	// ErrNotFound means that the load reported the key as missing.
 	ErrNotFound = errors.New("cache: not found")
+	// ErrBusy means that [Options.MaxLoads] keys were being fetched already.
+	ErrBusy = errors.New("cache: too many entries are being loaded")
 	// ErrUnconfirmed means that the key was missing when last seen, under a version that may be old.
 	ErrUnconfirmed = errors.New("cache: cannot confirm that the key is missing")
 )
@@ -26,6 +29,7 @@ type Cache[K comparable, V any] struct {
 	memory  table
 	seed    maphash.Seed
 	flights singleflight.Group
+	flying  atomic.Int64
 
 	life    context.Context
 	end     context.CancelFunc
@@ -38,6 +42,7 @@ func New[K comparable, V any](options Options[K, V]) *Cache[K, V] {
 	options.TTL = cmp.Or(options.TTL, 5*time.Minute)
 	options.MissingTTL = cmp.Or(options.MissingTTL, 10*time.Second)
 	options.LoadTimeout = cmp.Or(options.LoadTimeout, 5*time.Second)
+	options.MaxLoads = cmp.Or(options.MaxLoads, 1000)
 	options.Counters = cmp.Or(options.Counters, &Counters{})
 	if options.Now == nil {
 		options.Now = time.Now

@@ -62,6 +62,10 @@ func (c *Cache[K, V]) fly(key K, version Version, after int64) <-chan singleflig
 		if e := c.held(key, version); e != nil && e.ExpiresAt > after {
 			return found[V]{e, Memory}, nil
 		}
+		defer c.flying.Add(-1)
+		if c.flying.Add(1) > int64(c.options.MaxLoads) {
+			return nil, ErrBusy
+		}
 		var f found[V]
 		if c.options.Shared != nil {
 			f, err = c.fill(key, name, version, after)

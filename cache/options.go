@@ -28,6 +28,8 @@ type Options[K comparable, V any] struct {
 	StaleIfError time.Duration
 	// LoadTimeout bounds one load. The default is 5 seconds.
 	LoadTimeout time.Duration
+	// MaxLoads bounds the keys that are being fetched at once. The default is 1,000.
+	MaxLoads int
 
 	// Shared adds the Redis tier. Without it the cache is memory and singleflight alone.
 	Shared *Shared[V]

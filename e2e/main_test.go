@@ -48,12 +48,25 @@ type site struct {
 	redis    *rig.Process
 }
 
-// sharedSite returns an installation on PostgreSQL and a Redis of its own, which a test may freeze or empty.
-func sharedSite(t *testing.T) site {
+func needRealServers(t *testing.T) {
 	if !testenv.Real() {
 		t.Skip("needs PostgreSQL and Redis: see docs/contributing.md")
 	}
-	s := site{T: t, settings: testenv.Installation(t)}
+}
+
+// with returns the installation with other settings, given as names and values.
+func (s site) with(settings ...string) site {
+	s.settings = maps.Clone(s.settings)
+	for pair := range slices.Chunk(settings, 2) {
+		s.settings[pair[0]] = pair[1]
+	}
+	return s
+}
+
+// sharedSite returns an installation on PostgreSQL and a Redis of its own, which a test may freeze or empty.
+func sharedSite(t *testing.T) site {
+	needRealServers(t)
+	s := site{T: t, settings: testenv.Installation(t)}.with("redis.mode", "standalone")
 	var err error
 	s.redis, s.settings["redis.url"], err = rig.Launcher{}.Redis(t.TempDir())
 	testenv.Check(t, err)

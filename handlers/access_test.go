@@ -19,11 +19,13 @@ const (
 
 // guards has every route but HEAD's and the pages', and who gets past its guard. A key goes by its one scope.
 var guards = map[string]string{
-	"GET /healthz":      everyone,
-	"GET /readyz":       everyone,
-	"GET /docs":         everyone,
-	"GET /docs/*asset":  everyone,
-	"GET /openapi.json": everyone,
+	"GET /healthz":           everyone,
+	"GET /readyz":            everyone,
+	"GET /metrics":           "root admin metrics",
+	"GET /debug/pprof/*name": "root admin metrics",
+	"GET /docs":              everyone,
+	"GET /docs/*asset":       everyone,
+	"GET /openapi.json":      everyone,
 
 	"GET /api/v1/home":                               everyone,
 	"GET /api/v1/notices":                            everyone,

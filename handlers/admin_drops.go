@@ -101,11 +101,8 @@ func (s *server) listClaims(c *gin.Context, _ caller) {
 func (s *server) sendClaimsPage(c *gin.Context, filter models.ClaimFilter, page response.Page) {
 	ctx, cancel := context.WithTimeout(c.Request.Context(), requestTimeout)
 	defer cancel()
-	if list, err := s.Drops.Claims(ctx, filter, page); err != nil {
-		s.fail(c, err)
-	} else {
-		s.sendClaim(c, list, false)
-	}
+	list, err := s.Drops.Claims(ctx, filter, page)
+	s.sendResult(c, http.StatusOK, list, err)
 }
 
 func (s *server) sendClaimsFile(c *gin.Context, filter models.ClaimFilter) {

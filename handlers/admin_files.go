@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -137,9 +136,7 @@ func (s *server) exportNotices(ctx context.Context, c *gin.Context) error {
 	if _, err := export.Write(ctx, c.Writer); err != nil {
 		s.Log.Warn("an export was cut short", "error", err)
 		// The status may have gone out. Only a broken connection now tells the client that the file is not whole.
-		if socket, ok := ctx.Value(connKey{}).(net.Conn); ok {
-			_ = socket.Close()
-		}
+		panic(http.ErrAbortHandler)
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ const (
 	maxJSON = 2 << 20
 	// requestTimeout bounds the work of a request that is not a cached read.
 	requestTimeout = 30 * time.Second
+	// maxWorking is how many such requests a node takes on at once. More would only wait for SQL.
+	maxWorking = 1000
 )
 
 func init() {
@@ -91,7 +93,7 @@ func (a adapter) Handle(op *huma.Operation, handle func(huma.Context)) {
 			c.Writer.Header()["Cache-Control"] = private
 			c.Header("X-Content-Type-Options", "nosniff")
 			if op.RequestBody == nil || a.server.readJSON(c, op.MaxBodyBytes, op.RequestBody.Required) {
-				handle(humagin.NewContext(op, c))
+				a.server.unlessBusy(c, func() { handle(humagin.NewContext(op, c)) })
 			}
 		}
 	}
@@ -111,6 +113,18 @@ func (a adapter) Handle(op *huma.Operation, handle func(huma.Context)) {
 	} else {
 		a.Engine.Handle(op.Method, path, guarded)
 	}
+}
+
+var errBusy = newProblem(http.StatusServiceUnavailable, "busy", "this node has too much to do; try again shortly")
+
+// unlessBusy comes after a body has been read, so that slow clients cannot take up the room.
+func (s *server) unlessBusy(c *gin.Context, work func()) {
+	defer s.working.Add(-1)
+	if s.working.Add(1) > maxWorking {
+		s.fail(c, errBusy)
+		return
+	}
+	work()
 }
 
 // withBody is a response, for huma, that is only a body.

@@ -61,6 +61,21 @@ func sendPersonal(c *gin.Context, pieces ...[]byte) {
 	writeAtOnce(c, pieces...)
 }
 
+// sendResult answers a plain route that is not a cached read, or its failure.
+func (s *server) sendResult(c *gin.Context, status int, result any, err error) {
+	var data []byte
+	if err == nil {
+		data, err = response.Marshal(result)
+	}
+	if err != nil {
+		s.fail(c, err)
+		return
+	}
+	c.Writer.Header()["X-Content-Type-Options"] = noSniff
+	c.Status(status)
+	sendPersonal(c, data)
+}
+
 // hasETag is the weak comparison of RFC 9110, section 13.1.2.
 func hasETag(headers []string, etag string) bool {
 	for _, list := range headers {

@@ -9,7 +9,6 @@ import (
 	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/drop"
 	"example.com/marquee/internal/input"
-	"example.com/marquee/internal/response"
 	"example.com/marquee/internal/token"
 )
 
@@ -51,11 +50,11 @@ func (s *server) claim(c *gin.Context, who caller) {
 		return
 	}
 	claim, made, err := s.Drops.Claim(c.Request.Context(), request)
-	if err != nil {
+	if err != nil { // before the claim is put on the heap, since most of a crowd is refused
 		s.fail(c, err)
 		return
 	}
-	s.sendClaim(c, claim, made)
+	s.sendResult(c, statusOfClaim(made), claim, nil)
 }
 
 func (s *server) claimFor(c *gin.Context, who caller) {
@@ -73,21 +72,12 @@ func (s *server) claimFor(c *gin.Context, who caller) {
 		Wish: wish.Wish, Drop: dropID(c), UserID: claim.UserID, Subject: wish.Subject,
 		Backend: who.actor().ID, Audited: who.key == nil, IdempotencyKey: header(c.Request, "Idempotency-Key"),
 	})
-	if err != nil {
-		s.fail(c, err)
-		return
-	}
-	s.sendClaim(c, claim, made)
+	s.sendResult(c, statusOfClaim(made), claim, err)
 }
 
-func (s *server) sendClaim(c *gin.Context, claim any, made bool) {
-	data, err := response.Marshal(claim)
-	if err != nil {
-		s.fail(c, err)
-		return
-	}
+func statusOfClaim(made bool) int {
 	if made {
-		c.Status(http.StatusCreated)
+		return http.StatusCreated
 	}
-	sendPersonal(c, data)
+	return http.StatusOK
 }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -27,6 +28,8 @@ const stalledAfter = time.Minute
 // goroutine that serves it writes, as is so in HTTP/1.
 type conn struct {
 	*net.TCPConn
+	listener *connListener
+	closed   atomic.Bool
 	gathered *bytes.Buffer
 	renewed  time.Time // the deadline
 }
@@ -47,16 +50,35 @@ func (c *conn) Write(data []byte) (int, error) {
 // SetWriteDeadline keeps net/http from clearing the deadline after each response.
 func (*conn) SetWriteDeadline(time.Time) error { return nil }
 
-type connListener struct {
-	*net.TCPListener
+func (c *conn) Close() error {
+	if !c.closed.Swap(true) {
+		c.listener.open.Add(-1)
+	}
+	return c.TCPConn.Close()
 }
 
-func (l connListener) Accept() (net.Conn, error) {
-	accepted, err := l.AcceptTCP()
-	if err != nil {
-		return nil, err
+// connListener hands out conns, and turns away those beyond its limit.
+type connListener struct {
+	*net.TCPListener
+	limit int64
+	open  atomic.Int64
+}
+
+const tooManyConnections = "HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+
+func (l *connListener) Accept() (net.Conn, error) {
+	for {
+		accepted, err := l.AcceptTCP()
+		if err != nil {
+			return nil, err
+		}
+		c := &conn{TCPConn: accepted, listener: l}
+		if l.open.Add(1) <= l.limit {
+			return c, nil
+		}
+		_, _ = accepted.Write([]byte(tooManyConnections)) // it fits the socket's buffer, and is a courtesy
+		_ = c.Close()
 	}
-	return &conn{TCPConn: accepted}, nil
 }
 
 type connKey struct{}

@@ -192,7 +192,7 @@ func TestOnlyADropsClaimantsClaimAndTheShopGetsItsWinners(t *testing.T) {
 	testenv.Equal(t, "after the first", later.Each("subject")+" "+later.Each("status")+" "+later.Text("total"), "own|=1+1 cancelled|granted 2")
 	testenv.Equal(t, "the second page", shop.Get("/admin/drops/%d/claims?status=won&page=2&per_page=1", id).Each("position"), "3")
 	file := shop.With("Accept", "text/csv").Get("/admin/drops/%d/claims", id).Want(200).Body
-	lines := strings.Split(file, "\r\n")
+	lines := strings.Split(file, "\n")
 	testenv.Equal(t, "the file: "+file, len(lines) == 4 && strings.Contains(lines[1], ",,local,") && strings.Contains(lines[2], ",'=1+1,"), true)
 	shop.Get("/admin/drops/99/claims?format=csv").Want(404)
 }

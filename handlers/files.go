@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/gin-gonic/gin"
 )
 
 // fileBody describes a request whose body is a file.
@@ -18,17 +17,4 @@ func registerFile[In any](s *server, api huma.API, r route, handle plainHandler,
 		content[name] = &huma.MediaType{Schema: &huma.Schema{Type: "string", Format: "binary"}}
 	}
 	api.OpenAPI().Paths[apiPrefix+r.path].Get.Responses["200"].Content = content
-}
-
-// sendResult answers a request that brought a file.
-func (s *server) sendResult(c *gin.Context, status int, result any, err error) {
-	if err != nil {
-		s.fail(c, err)
-		return
-	}
-	h := c.Writer.Header()
-	h["Cache-Control"], h["Content-Type"] = private, jsonType
-	h.Set("X-Content-Type-Options", "nosniff")
-	c.Status(status)
-	_ = writeJSON(c.Writer, result) // the client has gone
 }

@@ -1,38 +1,73 @@
 package handlers
 
 import (
+	"crypto/rand"
 	"log/slog"
 	"net/http"
+	"regexp"
 	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
+
+	"example.com/marquee/internal/telemetry"
 )
 
-// observe turns a panic into a 500, and logs requests. Reads, heartbeats and claims are logged only at the
-// debug level, because a log line would cost an eighth of a cache hit. Queries are people's own, and never logged.
+// observe counts and logs requests, and turns a panic into a 500. Reads, heartbeats and claims are
+// logged only at the debug level, because a log line would cost an eighth of a cache hit. Queries are
+// people's own, and never logged.
 func (s *server) observe(c *gin.Context) {
 	level := slog.LevelInfo
 	if isRead(c.Request) || strings.HasSuffix(c.FullPath(), "/heartbeat") || strings.HasSuffix(c.FullPath(), "/claims") {
 		level = slog.LevelDebug
 	}
 	if level >= s.Config.Log.Level {
-		defer s.logRequest(c, level, time.Now())
+		defer s.logRequest(c, level, requestID(c), time.Now())
 	}
-	defer s.count(c)
+	defer s.count(c, time.Since(s.started)) // which reads one clock, where time.Now reads two
 	defer s.recoverPanic(c)
 	c.Next()
 }
 
-func (s *server) count(c *gin.Context) {
-	if s.Requests.Add(1); c.Writer.Status() >= http.StatusInternalServerError {
-		s.Errors.Add(1)
-	}
+func (s *server) count(c *gin.Context, start time.Duration) {
+	s.Metrics.Observe(answerOf(c), time.Since(s.started)-start)
 }
 
-func (s *server) logRequest(c *gin.Context, level slog.Level, start time.Time) {
-	s.Log.Log(c.Request.Context(), level, "request", "method", c.Request.Method, "path", c.Request.URL.Path,
+func answerOf(c *gin.Context) telemetry.Answer {
+	if c.FullPath() == "" { // the method could be anything too
+		return telemetry.Answer{Status: c.Writer.Status()}
+	}
+	return telemetry.Answer{Method: c.Request.Method, Route: c.FullPath(), Status: c.Writer.Status()}
+}
+
+func (s *server) trace(c *gin.Context) {
+	a := answerOf(c)
+	ctx, end := s.Tracer.Request(c.Request, a.Method, a.Route)
+	defer func() { end(c.Writer.Status(), c.Writer.Header().Get("Cache-Status")) }()
+	c.Request = c.Request.WithContext(ctx)
+	c.Next()
+}
+
+const requestIDHeader = "X-Request-Id"
+
+var wellFormedID = regexp.MustCompile(`^[\w.:=-]{1,100}$`)
+
+// requestID names a request in the log and in its answer. It is the one that a proxy gave, if any did.
+func requestID(c *gin.Context) string {
+	if given := c.Writer.Header()[requestIDHeader]; len(given) > 0 {
+		return given[0]
+	}
+	id := header(c.Request, requestIDHeader)
+	if !wellFormedID.MatchString(id) {
+		id = rand.Text()[:16]
+	}
+	c.Header(requestIDHeader, id)
+	return id
+}
+
+func (s *server) logRequest(c *gin.Context, level slog.Level, id string, start time.Time) {
+	s.Log.Log(c.Request.Context(), level, "request", "request_id", id, "method", c.Request.Method, "path", c.Request.URL.Path,
 		"status", c.Writer.Status(), "took", time.Since(start).Round(time.Microsecond))
 }
 
@@ -40,7 +75,7 @@ func (s *server) recoverPanic(c *gin.Context) {
 	if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so too.
 		panic(cause) // a download failed, and must not look whole
 	} else if cause != nil {
-		s.Log.Error("a handler panicked", "path", c.Request.URL.Path, "cause", cause, "stack", string(debug.Stack()))
+		s.Log.Error("a handler panicked", "request_id", requestID(c), "path", c.Request.URL.Path, "cause", cause, "stack", string(debug.Stack()))
 		s.fail(c, newProblem(http.StatusInternalServerError, "internal_error", "something went wrong on the server"))
 	}
 }

@@ -27,7 +27,7 @@ func (s *server) allowOrigins(router *gin.Engine) error {
 		AllowOriginFunc:  s.isOurApp,
 		AllowMethods:     []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"},
 		AllowHeaders:     []string{"Authorization", "Content-Type", "If-None-Match", "Idempotency-Key"},
-		ExposeHeaders:    []string{"ETag", "Cache-Status", "Retry-After", "Location"},
+		ExposeHeaders:    []string{"ETag", "Cache-Status", "Retry-After", "Location", requestIDHeader},
 		AllowCredentials: true,
 		MaxAge:           2 * time.Hour,
 	})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"example.com/marquee/cache"
 	"example.com/marquee/internal/account"
 	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/drop"
@@ -75,6 +76,7 @@ var refusals = []struct {
 	{input.ErrKeyReused, http.StatusUnprocessableEntity, "idempotency_key_reused"},
 	{live.ErrTooMany, http.StatusTooManyRequests, "too_many_streams"},
 	{live.ErrFull, http.StatusServiceUnavailable, "busy"},
+	{cache.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{drop.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{password.ErrBusy, http.StatusServiceUnavailable, "busy"},
 }

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -25,13 +26,19 @@ type server struct {
 	crossOrigin http.CrossOriginProtection
 	// An outage fails every request for one reason, which is worth one line a second.
 	failureLog rate.Sometimes
+	// working counts the requests that huma is serving.
+	working atomic.Int64
+	started time.Time
 }
 
 // New returns the handler of every route.
 func New(n *node.Node) (*gin.Engine, error) {
-	s := &server{Node: n, vary: []string{"Accept-Encoding"}, failureLog: rate.Sometimes{Interval: time.Second}}
+	s := &server{Node: n, vary: []string{"Accept-Encoding"}, failureLog: rate.Sometimes{Interval: time.Second}, started: time.Now()}
 	router := gin.New()
 	router.ForwardedByClientIP = false // Gin would believe anyone; clientAddress decides
+	if n.Tracer != nil {
+		router.Use(s.trace)
+	}
 	router.Use(s.observe, limitBodyTime)
 	if err := s.allowOrigins(router); err != nil {
 		return nil, err
@@ -56,7 +63,7 @@ func New(n *node.Node) (*gin.Engine, error) {
 		add(api)
 	}
 	s.pageRoutes(router)
-	s.healthRoutes(router)
+	s.operationRoutes(router)
 	return router, docsRoutes(router, api)
 }
 

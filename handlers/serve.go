@@ -6,33 +6,42 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"example.com/marquee/internal/node"
 )
 
 // drainFor is how long requests in flight have to finish when the server stops.
 const drainFor = 10 * time.Second
 
 // Serve answers on the listener until ctx ends and the requests in flight are done.
-func Serve(ctx context.Context, listener *net.TCPListener, handler http.Handler, log *slog.Logger) error {
+func Serve(ctx context.Context, listener *net.TCPListener, handler http.Handler, n *node.Node) error {
 	server := &http.Server{
 		Handler:           handler,
 		BaseContext:       func(net.Listener) context.Context { return context.WithValue(context.Background(), servingKey{}, ctx) },
 		ConnContext:       withConn,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ErrorLog:          slog.NewLogLogger(n.Log.Handler(), slog.LevelWarn),
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(connListener{listener}) }()
+	go func() {
+		failed <- server.Serve(&connListener{TCPListener: listener, limit: int64(n.Config.HTTP.MaxConnections)})
+	}()
 	select {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
 	}
+	if delay := n.Config.HTTP.StopDelay; !n.Config.Embedded() && delay > 0 {
+		// /readyz now says no. Requests are served until the load balancer has noticed.
+		n.Log.Info("stopping", "after", delay)
+		time.Sleep(delay)
+	}
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainFor)
 	defer cancel()
 	if server.Shutdown(drain) != nil {
-		log.Warn("closing connections whose requests did not finish in time")
+		n.Log.Warn("closing connections whose requests did not finish in time")
 	}
 	return server.Close()
 }

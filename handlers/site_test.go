@@ -34,7 +34,7 @@ func newSite(t *testing.T, overrides ...string) site {
 	testenv.Check(t, err)
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	testenv.Check(t, err)
-	testenv.Background(t, func(ctx context.Context) error { return handlers.Serve(ctx, listener, router, n.Log) })
+	testenv.Background(t, func(ctx context.Context) error { return handlers.Serve(ctx, listener, router, n) })
 	return site{testenv.Client{T: t, URL: "http://" + listener.Addr().String()}, settings, n, router}
 }
 

@@ -17,10 +17,14 @@ func (s *server) visitor(r *http.Request) events.Visitor {
 // trusted proxy. It is Gin's ClientIP without the allocations, and with room for a port, which some
 // load balancers add.
 func (s *server) clientAddress(r *http.Request) netip.Addr {
-	address := parseHop(r.RemoteAddr)
+	peer := parseHop(r.RemoteAddr)
+	address := peer
 	for _, hops := range slices.Backward(r.Header["X-Forwarded-For"]) {
 		for hops != "" {
-			if !slices.ContainsFunc(s.Config.HTTP.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(address) }) {
+			if !s.Config.Trusts(address) {
+				if address == peer {
+					s.SawUntrustedProxy(peer)
+				}
 				return address
 			}
 			comma := strings.LastIndexByte(hops, ',')

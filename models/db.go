@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -33,6 +34,7 @@ type DB struct {
 	feedRead  *gorm.DB
 	feedWrite *gorm.DB
 
+	tracer     tracer
 	pools      []*sql.DB
 	sqlitePath string
 }
@@ -54,6 +56,7 @@ func OpenPostgres(ctx context.Context, rawURL string, maxConnections int) (*DB, 
 		config.ConnectTimeout = 5 * time.Second
 	}
 	db := &DB{dialect: dialect{postgres: true}}
+	config.Tracer = &db.tracer
 	open := func(size int) (*gorm.DB, error) {
 		pool := stdlib.OpenDB(*config)
 		return db.adopt(ctx, pool, size, postgres.New(postgres.Config{Conn: pool}))
@@ -133,5 +136,20 @@ func (db *DB) Transaction(ctx context.Context, do func(*Tx) error) error {
 }
 
 func (db *DB) transaction(on *gorm.DB, do func(*Tx) error) error {
-	return on.Transaction(func(tx *gorm.DB) error { return do(&Tx{dialect: db.dialect, db: tx}) })
+	return on.Transaction(func(inner *gorm.DB) error {
+		tx := &Tx{dialect: db.dialect, db: inner}
+		// A node that is paused or cut off must not keep its locks, which every other writer needs.
+		if err := tx.AllowIdling(5 * time.Second); err != nil {
+			return err
+		}
+		return do(tx)
+	})
+}
+
+// AllowIdling sets how long this transaction may go without a statement before PostgreSQL ends it.
+func (tx *Tx) AllowIdling(limit time.Duration) error {
+	if !tx.postgres {
+		return nil
+	}
+	return tx.db.Exec("SELECT set_config('idle_in_transaction_session_timeout', ?, true)", strconv.FormatInt(limit.Milliseconds(), 10)).Error
 }

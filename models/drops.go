@@ -78,9 +78,9 @@ func (tx *Tx) UpdateDrop(d *Drop) error {
 // LockDrop returns a drop, and the time as of after it was locked.
 func (tx *Tx) LockDrop(id int64) (d Drop, now int64, err error) {
 	if tx.postgres {
-		// A paused node must not keep the lock. And a plan made while a table was empty must not read
-		// all of it a few seconds later, when it has a hundred thousand rows.
-		err = tx.db.Exec("SELECT set_config('idle_in_transaction_session_timeout', '5s', true), set_config('enable_seqscan', 'off', true)").Error
+		// A plan made while a table was empty must not read all of it a few seconds later, when it has
+		// a hundred thousand rows.
+		err = tx.db.Exec("SET LOCAL enable_seqscan = off").Error
 	}
 	if err == nil {
 		d, err = take[Drop](tx.forUpdate(), "id", id)

@@ -36,6 +36,11 @@ func (db *DB) ReplaceEpoch(ctx context.Context, old, epoch string) error {
 		ON CONFLICT (id) DO UPDATE SET epoch = excluded.epoch WHERE marquee_feed.epoch = ?`, epoch, old).Error
 }
 
+// SetEpoch replaces the epoch. It must be the last thing that a transaction does.
+func (tx *Tx) SetEpoch(epoch string) error {
+	return tx.db.Exec("UPDATE marquee_feed SET epoch = ?", epoch).Error
+}
+
 // ChangesSince returns the changes after a version. It has no upper bound, because a row that has
 // been written again since the counter was read still stands for its earlier change.
 func (db *DB) ChangesSince(ctx context.Context, version int64) ([]Change, error) {

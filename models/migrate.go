@@ -54,11 +54,23 @@ func (db *DB) migrate(ctx context.Context, dialect goose.Dialect) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate: %w", err)
 	}
-	stored, known, err := provider.GetVersions(ctx)
+	stored, known, err := db.Schema(ctx)
 	if err == nil && stored > known {
 		return fmt.Errorf("the database has schema version %d, and this program knows only %d: upgrade Marquee", stored, known)
 	}
 	return err
+}
+
+// Schema returns the last migration that the database has had, or 0, and the last that this program has.
+func (db *DB) Schema(ctx context.Context) (stored, known int64, err error) {
+	migrations, err := db.migrations()
+	if err != nil {
+		return 0, 0, err
+	}
+	if read := db.read.WithContext(ctx); read.Migrator().HasTable("marquee_migrations") {
+		stored, err = scan[int64](read.Raw("SELECT coalesce(max(version_id), 0) FROM marquee_migrations"))
+	}
+	return stored, migrations[len(migrations)-1].Version, err
 }
 
 // migrations reads the files, each of which serves both databases.

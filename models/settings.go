@@ -5,12 +5,30 @@ import "context"
 // Setting returns the stored value of name. The first call ever stores the given value.
 func (db *DB) Setting(ctx context.Context, name, initial string) (string, error) {
 	// Reading first spares a starting process the wait for SQLite's write lock.
-	value, err := scan[string](db.read.WithContext(ctx).Raw("SELECT value FROM marquee_settings WHERE name = ?", name))
+	value, err := db.StoredSetting(ctx, name)
 	if err != nil || value != "" {
 		return value, err
 	}
 	return scan[string](db.write.WithContext(ctx).Raw(`INSERT INTO marquee_settings (name, value) VALUES (?, ?)
 		ON CONFLICT (name) DO UPDATE SET value = marquee_settings.value RETURNING value`, name, initial))
+}
+
+const readSetting = "SELECT value FROM marquee_settings WHERE name = ?"
+
+// StoredSetting returns the stored value of name, or nothing.
+func (db *DB) StoredSetting(ctx context.Context, name string) (string, error) {
+	return scan[string](db.read.WithContext(ctx).Raw(readSetting, name))
+}
+
+// Setting is [DB.StoredSetting] in a transaction.
+func (tx *Tx) Setting(name string) (string, error) {
+	return scan[string](tx.db.Raw(readSetting, name))
+}
+
+// StoreSetting replaces the value of name.
+func (db *DB) StoreSetting(ctx context.Context, name, value string) error {
+	return db.write.WithContext(ctx).Exec(`INSERT INTO marquee_settings (name, value) VALUES (?, ?)
+		ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value).Error
 }
 
 // Raise adds one to a counter and returns it. Until this transaction ends, others that raise the

@@ -177,6 +177,13 @@ func (f *Feed) Micros() int64 {
 	return max(f.clockOffset.Load()+f.elapsed()/1e3, f.clockFloor.Load())
 }
 
+// Lag is how long ago the last good poll was sent.
+func (f *Feed) Lag() time.Duration {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return time.Duration(f.elapsed() - f.polledAt)
+}
+
 func (f *Feed) elapsed() int64 {
 	return int64(time.Since(f.started))
 }

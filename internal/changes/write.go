@@ -96,3 +96,18 @@ func (f *Feed) Settle(ctx context.Context, changes []models.Change) {
 		}
 	}
 }
+
+// Afresh runs do in a transaction that also replaces the epoch, and waits until no node can serve
+// anything from before. The new epoch has other channels, so that takes a whole lease.
+func (f *Feed) Afresh(ctx context.Context, do func(*models.Tx) error) error {
+	err := f.DB.Transaction(ctx, func(tx *models.Tx) error {
+		if err := do(tx); err != nil {
+			return err
+		}
+		return tx.SetEpoch(newEpoch())
+	})
+	if err == nil {
+		time.Sleep(Lease)
+	}
+	return err
+}

@@ -34,12 +34,6 @@ func runExport(cmd *cobra.Command, path string) error {
 	if exporter.CheckFormat(format) != nil {
 		return fmt.Errorf("%s: the name must end in .jsonl, .csv or .xlsx, and may add .gz", path)
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	defer partial.Close()
 	return withStores(cmd, func(stores *node.Stores) error {
 		export, err := exporter.Begin(cmd.Context(), stores.DB, format, stores.Zone)
 		if err != nil {
@@ -47,12 +41,12 @@ func runExport(cmd *cobra.Command, path string) error {
 		}
 		bar := newBar("exporting", int64(export.Count()))
 		export.Progress = func(notices int) { _ = bar.Add(notices) } // it is only decoration
-		count, err := writeExport(cmd.Context(), export, partial, strings.EqualFold(filepath.Ext(path), ".gz"))
-		_ = bar.Clear()
-		if err := cmp.Or(err, partial.Sync(), partial.Close()); err != nil {
+		var count int
+		err = writeWhole(path, func(file *os.File) (err error) {
+			count, err = writeExport(cmd.Context(), export, file, strings.EqualFold(filepath.Ext(path), ".gz"))
 			return err
-		}
-		if err := os.Rename(partial.Name(), path); err != nil {
+		})
+		if _ = bar.Clear(); err != nil {
 			return err
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d exported to %s\n", count, path)

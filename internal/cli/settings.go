@@ -29,7 +29,11 @@ func Settings(cmd *cobra.Command) (config.Config, *slog.Logger, error) {
 		}
 	}
 	cfg, err := config.Load(cmd.Flag("config").Value.String(), os.Getenv, overrides)
-	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: cfg.Log.Level}))
+	options := &slog.HandlerOptions{Level: cfg.Log.Level}
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options))
+	if cfg.Log.Format == "json" {
+		log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
+	}
 	slog.SetDefault(log)
 	return cfg, log, err
 }

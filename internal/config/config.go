@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/netip"
+	"slices"
 	"time"
 )
 
@@ -13,6 +14,8 @@ type Config struct {
 		Addr           string
 		TrustedProxies []netip.Prefix
 		CORSOrigins    []string
+		MaxConnections int
+		StopDelay      time.Duration
 	}
 	DataDir  string
 	Timezone string
@@ -20,12 +23,7 @@ type Config struct {
 		URL            string
 		MaxConnections int
 	}
-	Redis struct {
-		URL     string
-		Mode    string
-		Prefix  string
-		Timeout time.Duration
-	}
+	Redis Redis
 	Admin struct {
 		Token string
 	}
@@ -51,8 +49,21 @@ type Config struct {
 		StaleIfError time.Duration
 	}
 	Log struct {
-		Level slog.Level
+		Level  slog.Level
+		Format string
 	}
+	Traces struct {
+		URL   string
+		Ratio float64
+	}
+}
+
+// Redis is how to reach Redis.
+type Redis struct {
+	URL     string
+	Mode    string
+	Prefix  string
+	Timeout time.Duration
 }
 
 // Auth is how people sign in.
@@ -99,17 +110,19 @@ func (c *Config) settings() []setting {
 		{"http.addr", "127.0.0.1:8080", into(&c.HTTP.Addr, listenAddress)},
 		{"http.trusted_proxies", "", into(&c.HTTP.TrustedProxies, listOf(network))},
 		{"http.cors_origins", "", into(&c.HTTP.CORSOrigins, listOf(origin))},
+		{"http.max_connections", "50000", into(&c.HTTP.MaxConnections, integer(1, 1<<31-1))},
+		{"http.stop_delay", "5s", into(&c.HTTP.StopDelay, duration(0))},
 		{"data_dir", "./data", into(&c.DataDir, matching(`.`, "must name a folder"))},
 		{"timezone", "", into(&c.Timezone, zoneName)},
 		{"database.url", "", into(&c.Database.URL, anyText)},
 		{"database.max_connections", "16", into(&c.Database.MaxConnections, integer(2, 1000))},
 		{"redis.url", "", into(&c.Redis.URL, anyText)},
-		{"redis.mode", "standalone", into(&c.Redis.Mode, oneOf("standalone"))},
+		{"redis.mode", "standalone", into(&c.Redis.Mode, oneOf("standalone", "sentinel", "cluster"))},
 		{"redis.prefix", "marquee", into(&c.Redis.Prefix, matching(`^[\w.:-]+$`, "must be letters, digits and any of _.:-"))},
 		{"redis.timeout", "100ms", into(&c.Redis.Timeout, duration(time.Millisecond))},
 		{"admin.token", "", into(&c.Admin.Token, matching(`^([!-~]{32,})?$`, "must be 32 or more ASCII characters, without spaces"))},
 		{"auth.external.secret", "", into(&c.Auth.External.Secret, secret)},
-		{"auth.external.jwks_url", "", into(&c.Auth.External.JWKSURL, matching(`^(https?://[^\s/]\S*)?$`, "must be an http or https URL"))},
+		{"auth.external.jwks_url", "", into(&c.Auth.External.JWKSURL, webAddress)},
 		{"auth.external.issuer", "", into(&c.Auth.External.Issuer, anyText)},
 		{"auth.external.audience", "marquee", into(&c.Auth.External.Audience, matching(`.`, "must not be empty"))},
 		{"auth.access_ttl", "15m", into(&c.Auth.AccessTTL, duration(time.Second))},
@@ -128,12 +141,20 @@ func (c *Config) settings() []setting {
 		{"cache.ttl", "5m", into(&c.Cache.TTL, duration(time.Second))},
 		{"cache.stale_if_error", "5m", into(&c.Cache.StaleIfError, duration(0))},
 		{"log.level", "info", into(&c.Log.Level, logLevel)},
+		{"log.format", "text", into(&c.Log.Format, oneOf("text", "json"))},
+		{"traces.url", "", into(&c.Traces.URL, webAddress)},
+		{"traces.ratio", "0.01", into(&c.Traces.Ratio, share)},
 	}
 }
 
 // Embedded reports whether SQL and Redis run inside the process.
 func (c *Config) Embedded() bool {
 	return c.Database.URL == ""
+}
+
+// Trusts reports whether an address is in http.trusted_proxies.
+func (c *Config) Trusts(address netip.Addr) bool {
+	return slices.ContainsFunc(c.HTTP.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(address) })
 }
 
 // check holds the rules that span settings.

@@ -71,6 +71,15 @@ func rate(value string) (float64, error) {
 	return 0, errors.New("must be a number of requests a second, 0.001 or more")
 }
 
+func share(value string) (float64, error) {
+	if n, err := strconv.ParseFloat(value, 64); err == nil && 0 <= n && n <= 1 {
+		return n, nil
+	}
+	return 0, errors.New("must be a number from 0 to 1")
+}
+
+var webAddress = matching(`^(https?://[^\s/]\S*)?$`, "must be an http or https URL")
+
 func optionalSwitch(value string) (*bool, error) {
 	switch strings.ToLower(value) {
 	case "":

@@ -1,13 +1,13 @@
 package drop
 
 import (
+	"cmp"
 	"context"
-	"encoding/csv"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
+	"example.com/marquee/internal/sheet"
 	"example.com/marquee/models"
 )
 
@@ -18,33 +18,22 @@ func (d *Drops) WriteClaims(ctx context.Context, w io.Writer, filter models.Clai
 	if _, err := d.current(ctx, filter.Drop); err != nil {
 		return err
 	}
-	out := csv.NewWriter(w)
-	out.UseCRLF = true
-	records := [][]string{{"\ufeffposition", "id", "status", "user_id", "subject", "username", "code", "seats", "quantity", "created_at"}}
-	for {
-		rows, err := d.Feed.DB.ListClaims(ctx, filter, 0, rowsAtOnce)
-		if err != nil {
-			return err
-		}
+	out := sheet.NewCSV(w)
+	err := out.Write([]any{"position", "id", "status", "user_id", "subject", "username", "code", "seats", "quantity", "created_at"})
+	for more := true; more && err == nil; {
+		var rows []models.Claim
+		rows, err = d.Feed.DB.ListClaims(ctx, filter, 0, rowsAtOnce)
 		for _, c := range rows {
 			filter.After = c.Position()
-			records = append(records, []string{
-				number(c.Position()), number(c.ID), string(c.Status), c.UserID, asText(c.Subject), asText(c.Username), asText(c.Code),
-				asText(strings.Join(c.Seats, ", ")), number(c.Quantity), time.UnixMicro(c.CreatedAt).In(zone).Format(time.RFC3339),
-			})
+			err = cmp.Or(err, out.Write([]any{
+				c.Position(), c.ID, string(c.Status), c.UserID, c.Subject, c.Username, c.Code,
+				strings.Join(c.Seats, ", "), c.Quantity, time.UnixMicro(c.CreatedAt).In(zone).Format(time.RFC3339),
+			}))
 		}
-		if err := out.WriteAll(records); err != nil || len(rows) < rowsAtOnce {
-			return err
-		}
-		records = records[:0]
+		more = len(rows) == rowsAtOnce
 	}
-}
-
-func number(n int64) string { return strconv.FormatInt(n, 10) }
-
-func asText(cell string) string {
-	if cell != "" && strings.ContainsRune("=+-@\t\r", rune(cell[0])) {
-		return "'" + cell
+	if err != nil {
+		return err
 	}
-	return cell
+	return out.Close()
 }

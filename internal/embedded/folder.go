@@ -9,13 +9,18 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// DatabaseFile returns the path of the SQLite file in dir. It creates both if need be, readable by
+// DatabasePath is where the SQLite file in dir is, or would be.
+func DatabasePath(dir string) string {
+	return filepath.Join(dir, "marquee.db")
+}
+
+// DatabaseFile returns the absolute path of the SQLite file in dir. It creates both if need be, readable by
 // their owner alone; SQLite gives its journal files the mode of the database.
 func DatabaseFile(dir string) (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", fmt.Errorf("data_dir: %w", err)
 	}
-	path, err := filepath.Abs(filepath.Join(dir, "marquee.db"))
+	path, err := filepath.Abs(DatabasePath(dir))
 	if err != nil {
 		return "", fmt.Errorf("data_dir: %w", err)
 	}
@@ -28,6 +33,9 @@ func DatabaseFile(dir string) (string, error) {
 
 // Claim makes this process the only node that serves from dir, until it closes the result or ends.
 func Claim(dir string) (io.Closer, error) {
+	if _, err := DatabaseFile(dir); err != nil {
+		return nil, err
+	}
 	lock := flock.New(filepath.Join(dir, "node.lock"))
 	locked, err := lock.TryLock()
 	if err != nil {

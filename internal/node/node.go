@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync/atomic"
+	"net/netip"
 
 	"github.com/redis/go-redis/v9"
 
@@ -28,6 +28,7 @@ import (
 	"example.com/marquee/internal/redisconn"
 	"example.com/marquee/internal/search"
 	"example.com/marquee/internal/session"
+	"example.com/marquee/internal/telemetry"
 	"example.com/marquee/internal/token"
 	"example.com/marquee/internal/views"
 	"example.com/marquee/lock"
@@ -62,16 +63,18 @@ type Node struct {
 	Live      *live.Hub
 	Dashboard *dashboard.Reporter
 
-	// Requests counts the answers given, and Errors those with a status of 500 or more.
-	Requests, Errors atomic.Int64
+	Metrics *telemetry.Metrics
+	// Tracer is nil unless traces.url is set.
+	Tracer *telemetry.Tracer
 
+	proxies  chan netip.Addr
 	locks    *lock.Locker
 	counters cache.Counters
 }
 
 // Open connects, migrates and joins the other nodes. Its background work starts with [Stores.RunWhile].
 func Open(ctx context.Context, cfg config.Config, log *slog.Logger) (*Node, error) {
-	n := &Node{Stores: Stores{Config: cfg, Log: log}}
+	n := &Node{Stores: Stores{Config: cfg, Log: log}, proxies: make(chan netip.Addr, 1)}
 	role := changes.SharedNode
 	if cfg.Embedded() {
 		role = changes.OnlyNode
@@ -97,7 +100,8 @@ func (n *Node) openRedis() error {
 	if err != nil {
 		return err
 	}
-	n.Redis = redisconn.OpenInProcess(server.Dial, n.Log)
+	client := redisconn.OpenInProcess(server.Dial, n.Log)
+	n.Redis, n.failingServers = client.UniversalClient, client.Failing
 	n.closers, n.workers = append(n.closers, server, n.Redis), append(n.workers, server.Run)
 	return nil
 }
@@ -120,8 +124,19 @@ func (n *Node) assemble(ctx context.Context) error {
 	})
 	n.Live = live.New(live.Options{Topics: n.liveTopics(), MaxStreams: n.Config.Events.MaxStreams, MaxPerClient: n.Config.Events.MaxPerClient, Log: n.Log})
 	n.Dashboard = &dashboard.Reporter{Feed: n.Feed, Redis: n.Redis, Measure: n.measurer(), Log: n.Log}
-	n.workers = append(n.workers, n.Events.Run, n.Live.Run, n.Dashboard.Run)
-	return nil
+	n.workers = append(n.workers, n.Events.Run, n.Live.Run, n.Dashboard.Run, n.reportProxies)
+	return n.assembleTelemetry(ctx)
+}
+
+func (n *Node) assembleTelemetry(ctx context.Context) (err error) {
+	n.Metrics = n.newMetrics()
+	n.DB.Watch(watchStatement)
+	if traces := n.Config.Traces; traces.URL != "" {
+		if n.Tracer, err = telemetry.NewTracer(ctx, traces.URL, traces.Ratio, Version()); err == nil {
+			n.closers = append(n.closers, n.Tracer)
+		}
+	}
+	return err
 }
 
 func (n *Node) assembleContent(ctx context.Context) error {

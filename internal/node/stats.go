@@ -43,7 +43,7 @@ func (n *Node) measurer() func(context.Context) (dashboard.Node, dashboard.Sampl
 			CacheBytes: stats.MemoryBytes, IndexedNotices: stats.IndexedNotices, EventStreams: n.Live.Streams(),
 		}
 		return node, dashboard.Sample{Online: n.Presence.Last(), StreamBacklog: n.Events.Backlog(ctx), Traffic: dashboard.Traffic{
-			Requests: n.Requests.Load(), Errors: n.Errors.Load(),
+			Requests: n.Metrics.Requests.Load(), Errors: n.Metrics.Errors.Load(),
 			MemoryHits: stats.MemoryHits, RedisHits: stats.RedisHits, Loads: stats.Loads, StaleServed: stats.StaleServed,
 		}}
 	}

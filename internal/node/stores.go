@@ -19,6 +19,7 @@ import (
 	"example.com/marquee/internal/config"
 	"example.com/marquee/internal/embedded"
 	"example.com/marquee/internal/redisconn"
+	"example.com/marquee/internal/telemetry"
 	"example.com/marquee/internal/token"
 	"example.com/marquee/models"
 )
@@ -37,8 +38,9 @@ type Stores struct {
 	Secret   string
 	Accounts *account.Accounts
 
-	workers []func(context.Context) error
-	closers []io.Closer
+	failingServers func() int64 // of Redis
+	workers        []func(context.Context) error
+	closers        []io.Closer
 }
 
 // OpenStores connects and migrates for a command that writes, beside a running node or without one.
@@ -51,14 +53,18 @@ func OpenStores(ctx context.Context, cfg config.Config, log *slog.Logger) (*Stor
 }
 
 func (s *Stores) open(ctx context.Context, role changes.Role) (err error) {
-	if s.Config.Embedded() {
-		err = s.openEmbedded(ctx, role)
-	} else {
-		err = s.openShared(ctx)
+	if !s.Config.Embedded() {
+		err = s.openPeers(ctx)
+	} else if role != changes.Writer {
+		err = s.claimFolder()
 	}
 	if err != nil {
 		return err
 	}
+	if s.DB, err = openSQL(ctx, s.Config); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.DB)
 	if err := s.DB.Migrate(ctx); err != nil {
 		return err
 	}
@@ -83,39 +89,30 @@ func (s *Stores) open(ctx context.Context, role changes.Role) (err error) {
 	return nil
 }
 
-func (s *Stores) openEmbedded(ctx context.Context, role changes.Role) error {
-	path, err := embedded.DatabaseFile(s.Config.DataDir)
-	if err != nil {
-		return err
-	}
-	if role != changes.Writer {
-		claim, err := embedded.Claim(s.Config.DataDir)
-		if err != nil {
-			return err
-		}
+func (s *Stores) claimFolder() error {
+	claim, err := embedded.Claim(s.Config.DataDir)
+	if err == nil {
 		s.closers = append(s.closers, claim)
-	}
-	if s.DB, err = models.OpenSQLite(ctx, path); err == nil {
-		s.closers = append(s.closers, s.DB)
 	}
 	return err
 }
 
-func (s *Stores) openShared(ctx context.Context) (err error) {
-	if s.Peers, err = redisconn.Open(s.Config.Redis.URL, s.Config.Redis.Timeout, s.Log); err != nil {
+func (s *Stores) openPeers(ctx context.Context) error {
+	client, err := redisconn.Open(s.Config.Redis, s.Log)
+	if err != nil {
 		return err
 	}
-	s.closers = append(s.closers, s.Peers)
+	s.Peers, s.failingServers, s.closers = client.UniversalClient, client.Failing, append(s.closers, client)
+	if s.Config.Traces.URL != "" {
+		s.Peers.AddHook(telemetry.RedisHook{})
+	}
 	// A Redis that is down may come back, but a wrong password will stay wrong.
 	if err := s.Peers.Ping(ctx).Err(); redis.IsAuthError(err) {
 		return fmt.Errorf("redis.url: %w", err)
 	} else if err != nil {
 		s.Log.Warn("Redis is not answering; starting without it", "error", err)
 	}
-	if s.DB, err = models.OpenPostgres(ctx, s.Config.Database.URL, s.Config.Database.MaxConnections); err == nil {
-		s.closers = append(s.closers, s.DB)
-	}
-	return err
+	return nil
 }
 
 // RunWhile does the background work for as long as do runs, and then lets it finish.

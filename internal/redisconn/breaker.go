@@ -2,8 +2,8 @@ package redisconn
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -15,54 +15,60 @@ const (
 	restFor   = time.Second // before one command is let through to try again
 )
 
-// breaker is a client hook that refuses commands while Redis is not answering.
-type breaker struct {
-	circuit *gobreaker.TwoStepCircuitBreaker[struct{}]
+// breakers are those of one client.
+type breakers struct {
+	log  *slog.Logger
+	open atomic.Int64
 }
 
-func newBreaker(log *slog.Logger) breaker {
-	return breaker{gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
-		Timeout:      restFor,
-		ReadyToTrip:  func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= tripAfter },
-		IsSuccessful: func(err error) bool { return err == nil || Refused(err) },
-		IsExcluded:   func(err error) bool { return errors.Is(err, context.Canceled) || errors.Is(err, redis.ErrClosed) },
-		OnStateChange: func(_ string, from, to gobreaker.State) {
-			if from == gobreaker.StateClosed {
-				log.Warn("Redis is not answering; going on without it")
-			} else if to == gobreaker.StateClosed {
-				log.Info("Redis is answering again")
-			}
-		},
-	})}
-}
-
-// admitted marks a context whose command has passed the breaker. A new connection's handshake runs
+// admitted marks a context whose command has passed a breaker. A new connection's handshake runs
 // the hooks again, and must not be refused as a second trial.
 type admitted struct{}
 
-func (b breaker) call(ctx context.Context, send func(context.Context) error) error {
-	if ctx.Value(admitted{}) != nil {
-		return send(ctx)
-	}
-	done, err := b.circuit.Allow()
-	if err != nil {
+// add returns a hook that refuses commands while a server is not answering.
+func (b *breakers) add(server string) hook {
+	circuit := gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
+		Timeout:      restFor,
+		ReadyToTrip:  func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= tripAfter },
+		IsSuccessful: func(err error) bool { return err == nil || Refused(err) },
+		IsExcluded:   isOwnDoing,
+		OnStateChange: func(_ string, from, to gobreaker.State) {
+			if from == gobreaker.StateClosed {
+				b.open.Add(1)
+				b.log.Warn("Redis is not answering; going on without it", "server", server)
+			} else if to == gobreaker.StateClosed {
+				b.open.Add(-1)
+				b.log.Info("Redis is answering again", "server", server)
+			}
+		},
+	})
+	return func(ctx context.Context, send func(context.Context) error) error {
+		if ctx.Value(admitted{}) != nil {
+			return send(ctx)
+		}
+		done, err := circuit.Allow()
+		if err != nil {
+			return err
+		}
+		err = send(context.WithValue(ctx, admitted{}, true))
+		done(err)
 		return err
 	}
-	err = send(context.WithValue(ctx, admitted{}, true))
-	done(err)
-	return err
 }
 
-func (b breaker) DialHook(next redis.DialHook) redis.DialHook { return next }
+// A hook stands around the sending of each command or pipeline.
+type hook func(ctx context.Context, send func(context.Context) error) error
 
-func (b breaker) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+func (hook) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (h hook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, cmd redis.Cmder) error {
-		return b.call(ctx, func(ctx context.Context) error { return next(ctx, cmd) })
+		return h(ctx, func(ctx context.Context) error { return next(ctx, cmd) })
 	}
 }
 
-func (b breaker) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+func (h hook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return func(ctx context.Context, cmds []redis.Cmder) error {
-		return b.call(ctx, func(ctx context.Context) error { return next(ctx, cmds) })
+		return h(ctx, func(ctx context.Context) error { return next(ctx, cmds) })
 	}
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
+
+	"example.com/marquee/internal/config"
 )
 
 func init() {
@@ -24,42 +26,106 @@ func (quietLogger) Printf(ctx context.Context, format string, args ...any) {
 	slog.DebugContext(ctx, fmt.Sprintf(format, args...))
 }
 
-// Open returns a client for the server at rawURL. It does not connect yet.
-func Open(rawURL string, timeout time.Duration, log *slog.Logger) (redis.UniversalClient, error) {
-	options, err := redis.ParseURL(rawURL)
-	if err != nil {
-		// The parser's own message can hold the password.
-		return nil, errors.New("redis.url is not a valid Redis URL, such as redis://:password@host:6379/0")
+// A Client is a Redis client with a breaker for each server.
+type Client struct {
+	redis.UniversalClient
+	breakers *breakers
+}
+
+// Failing returns how many servers the client is going on without.
+func (c *Client) Failing() int64 { return c.breakers.open.Load() }
+
+// Open returns a client for a server, the master that sentinels name, or a cluster. It does not connect yet.
+func Open(settings config.Redis, log *slog.Logger) (*Client, error) {
+	c := &Client{breakers: &breakers{log: log}}
+	// The parsers' own messages can hold the password.
+	invalid := func(example string) error {
+		return fmt.Errorf("redis.url is not a valid URL for the redis.mode %s, such as %s", settings.Mode, example)
 	}
-	return open(options, timeout, log), nil
+	switch settings.Mode {
+	case "sentinel":
+		options, err := redis.ParseFailoverURL(settings.URL)
+		if err != nil || options.MasterName == "" {
+			return nil, invalid("redis://sentinel1:26379?addr=sentinel2:26379&master_name=main&password=secret")
+		}
+		c.UniversalClient = c.sentinel(options, settings.Timeout)
+	case "cluster":
+		options, err := redis.ParseClusterURL(settings.URL)
+		if err != nil {
+			return nil, invalid("redis://:secret@host1:6379?addr=host2:6379")
+		}
+		c.UniversalClient = c.cluster(options, settings.Timeout)
+	default:
+		options, err := redis.ParseURL(settings.URL)
+		if err != nil {
+			return nil, invalid("redis://:secret@host:6379/0")
+		}
+		c.UniversalClient = c.server(options, settings.Timeout)
+	}
+	return c, nil
 }
 
 // OpenInProcess returns a client that connects through dial.
-func OpenInProcess(dial func(context.Context, string, string) (net.Conn, error), log *slog.Logger) redis.UniversalClient {
-	// There is no network to fail here, only a busy processor.
-	return open(&redis.Options{Dialer: dial}, 5*time.Second, log)
+func OpenInProcess(dial func(context.Context, string, string) (net.Conn, error), log *slog.Logger) *Client {
+	c := &Client{breakers: &breakers{log: log}}
+	c.UniversalClient = c.server(&redis.Options{Dialer: dial}, 5*time.Second) // there is no network to fail, only a busy processor
+	return c
 }
 
-func open(options *redis.Options, timeout time.Duration, log *slog.Logger) redis.UniversalClient {
-	options.Protocol = 2
-	options.DisableIdentity = true
-	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled, EndpointType: maintnotifications.EndpointTypeNone}
-	// A command that timed out may have run, so only its caller can know whether to send it again.
-	options.MaxRetries = -1
-	options.DialerRetries = 1
-	options.ContextTimeoutEnabled = true
-	options.DialTimeout = timeout
-	options.ReadTimeout = timeout
-	options.WriteTimeout = timeout
-	options.PoolTimeout = timeout
-	client := redis.NewClient(options)
-	client.AddHook(newBreaker(log))
+var noNotifications = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled, EndpointType: maintnotifications.EndpointTypeNone}
+
+// server makes every wait short, and repeats nothing: a command that timed out may have run, so only
+// its caller can know whether to send it again.
+func (c *Client) server(o *redis.Options, timeout time.Duration) *redis.Client {
+	o.Protocol, o.DisableIdentity, o.MaintNotificationsConfig = 2, true, noNotifications
+	o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = -1, 1, true
+	o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = timeout, timeout, timeout, timeout
+	client := redis.NewClient(o)
+	client.AddHook(c.breakers.add(o.Addr))
 	return client
 }
+
+func (c *Client) sentinel(o *redis.FailoverOptions, timeout time.Duration) *redis.Client {
+	o.Protocol, o.DisableIdentity = 2, true
+	o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = -1, 1, true
+	o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = timeout, timeout, timeout, timeout
+	client := redis.NewFailoverClient(o)
+	client.AddHook(c.breakers.add(o.MasterName))
+	return client
+}
+
+func (c *Client) cluster(o *redis.ClusterOptions, timeout time.Duration) *redis.ClusterClient {
+	o.Protocol, o.DisableIdentity, o.MaintNotificationsConfig, o.DisableRoutingPolicies = 2, true, noNotifications, true
+	o.ContextTimeoutEnabled, o.ReadTimeout, o.WriteTimeout = true, timeout, timeout
+	// A master that has died sends no redirect, so only asking finds its successor.
+	o.ClusterStateReloadInterval = restFor
+	o.MinRetryBackoff, o.MaxRetryBackoff = time.Millisecond, 5*time.Millisecond
+	o.NewClient = func(node *redis.Options) *redis.Client {
+		client := c.server(node, timeout)
+		client.AddHook(unrepeated)
+		return client
+	}
+	return redis.NewClusterClient(o)
+}
+
+// unrepeated hides what kind of failure a node had. The cluster client would send the command again
+// after a timeout or a cut connection, whatever MaxRetries is.
+var unrepeated = hook(func(ctx context.Context, send func(context.Context) error) error {
+	err := send(ctx)
+	if err == nil || Refused(err) || isOwnDoing(err) {
+		return err
+	}
+	return errors.New(err.Error())
+})
 
 // Refused reports whether err is the server's own answer, such as to a wrong password, rather than
 // a failure to reach it.
 func Refused(err error) bool {
 	_, answered := errors.AsType[redis.Error](err)
 	return answered
+}
+
+// isOwnDoing reports whether a command failed because this process gave it up.
+func isOwnDoing(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, redis.ErrClosed)
 }

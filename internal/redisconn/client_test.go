@@ -7,11 +7,11 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/sony/gobreaker/v2"
 
+	"example.com/marquee/internal/config"
 	"example.com/marquee/internal/embedded"
 	"example.com/marquee/internal/redisconn"
 	"example.com/marquee/internal/testenv"
@@ -59,8 +59,10 @@ func TestTheEmbeddedServerTakesALongPipeline(t *testing.T) {
 }
 
 func TestABadURLIsNotRepeated(t *testing.T) {
-	_, err := redisconn.Open("redis://:hunter2@host:port", time.Second, testenv.Log(t))
-	if err == nil || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("got %v", err)
+	for _, mode := range []string{"standalone", "sentinel", "cluster"} {
+		_, err := redisconn.Open(config.Redis{URL: "redis://:hunter2@host:port", Mode: mode}, testenv.Log(t))
+		if err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

@@ -15,6 +15,8 @@ import (
 // A Process is a running program whose output goes to a file.
 type Process struct {
 	*os.Process
+	cmd    *exec.Cmd
+	ready  func() bool
 	log    string
 	exited chan struct{}
 	err    error
@@ -26,26 +28,39 @@ func Start(cmd *exec.Cmd, dir string, ready func() bool) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer log.Close()
-	cmd.Stdout, cmd.Stderr = log, log
-	if err := cmd.Start(); err != nil {
+	p := &Process{cmd: cmd, ready: ready, log: log.Name()}
+	if err := errors.Join(log.Close(), p.Again()); err != nil {
 		return nil, err
 	}
-	p := &Process{Process: cmd.Process, log: log.Name(), exited: make(chan struct{})}
+	return p, nil
+}
+
+// Again starts a process that has ended as it was first started, and waits until it is ready.
+func (p *Process) Again() error {
+	log, err := os.OpenFile(p.log, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := &exec.Cmd{Path: p.cmd.Path, Args: p.cmd.Args, Env: p.cmd.Env, Dir: p.cmd.Dir, Stdin: p.cmd.Stdin, Err: p.cmd.Err, Stdout: log, Stderr: log}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	p.Process, p.exited = cmd.Process, make(chan struct{})
 	go func() {
 		p.err = cmd.Wait()
 		close(p.exited)
 	}()
-	for timeout := time.After(5 * time.Minute); !ready(); {
+	for timeout := time.After(5 * time.Minute); !p.ready(); {
 		select {
 		case <-p.exited:
-			return nil, fmt.Errorf("%s ended (%w):\n%s", cmd, p.err, p.Log())
+			return fmt.Errorf("%s ended (%w):\n%s", cmd, p.err, p.Log())
 		case <-timeout:
-			return nil, errors.Join(fmt.Errorf("%s did not get ready:\n%s", cmd, p.Log()), p.End(os.Kill))
+			return errors.Join(fmt.Errorf("%s did not get ready:\n%s", cmd, p.Log()), p.End(os.Kill))
 		case <-time.After(10 * time.Millisecond):
 		}
 	}
-	return p, nil
+	return nil
 }
 
 // End sends a signal, waits for the process to exit, and returns what [exec.Cmd.Wait] did.

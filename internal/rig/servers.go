@@ -37,14 +37,6 @@ func (l Launcher) Marquee(binary, dir string, settings map[string]string, args .
 	return cmd
 }
 
-// Redis starts an empty Redis that keeps nothing on disk, and returns its URL.
-func (l Launcher) Redis(dir string) (*Process, string, error) {
-	addr := FreeAddr()
-	host, port, _ := net.SplitHostPort(addr)
-	p, err := Start(l.Command("redis-server", "--bind", host, "--port", port, "--save", "", "--dir", dir), dir, Listening(addr))
-	return p, "redis://" + addr, err
-}
-
 // Postgres makes a cluster in the empty folder dir, starts it, and returns its URL. Stop it with
 // [os.Interrupt].
 func (l Launcher) Postgres(dir string) (*Process, string, error) {

@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net/url"
@@ -22,6 +23,10 @@ func Real() bool {
 	return os.Getenv("MARQUEE_TEST_DATABASE_URL") != ""
 }
 
+func redisMode() string {
+	return cmp.Or(os.Getenv("MARQUEE_TEST_REDIS_MODE"), "standalone")
+}
+
 // Settings are the settings of one installation, by their names in config.yaml.
 type Settings map[string]string
 
@@ -29,7 +34,7 @@ type Settings map[string]string
 func Embedded(t testing.TB) Settings {
 	return Settings{
 		"data_dir": t.TempDir(), "admin.token": AdminToken, "timezone": "Asia/Seoul", "http.trusted_proxies": "127.0.0.1",
-		"ratelimit.rate": "1000000", "ratelimit.burst": "1000000",
+		"ratelimit.rate": "1000000", "ratelimit.burst": "1000000", "http.stop_delay": "0s",
 	}
 }
 
@@ -38,6 +43,7 @@ func Installation(t testing.TB) Settings {
 	s := Embedded(t)
 	if Real() {
 		s["database.url"], s["redis.url"], s["redis.prefix"] = newDatabase(t), os.Getenv("MARQUEE_TEST_REDIS_URL"), Prefix()
+		s["redis.mode"] = redisMode()
 		s["redis.timeout"] = "10s" // a busy test machine must not look like a failed Redis
 	}
 	return s

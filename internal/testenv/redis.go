@@ -12,27 +12,37 @@ import (
 
 // Redis returns a function that opens clients of one Redis. Keys must start with a [Prefix].
 func Redis(t testing.TB) func(hooks ...redis.Hook) redis.UniversalClient {
-	options := &redis.Options{}
-	if Real() {
-		var err error
-		options, err = redis.ParseURL(os.Getenv("MARQUEE_TEST_REDIS_URL"))
-		Check(t, err)
-	} else {
+	var open func() redis.UniversalClient
+	switch url := os.Getenv("MARQUEE_TEST_REDIS_URL"); {
+	case !Real():
 		server, err := embedded.NewRedis()
 		Check(t, err)
 		t.Cleanup(func() { Check(t, server.Close()) })
 		Background(t, server.Run)
-		options.Dialer = server.Dial
+		open = func() redis.UniversalClient { return newClient(redis.Options{Dialer: server.Dial}) }
+	case redisMode() == "cluster":
+		options, err := redis.ParseClusterURL(url)
+		Check(t, err)
+		options.Protocol, options.ContextTimeoutEnabled, options.DisableRoutingPolicies = 2, true, true
+		open = func() redis.UniversalClient { return redis.NewClusterClient(new(*options)) }
+	default:
+		options, err := redis.ParseURL(url)
+		Check(t, err)
+		open = func() redis.UniversalClient { return newClient(*options) }
 	}
-	options.Protocol, options.MaxRetries, options.ContextTimeoutEnabled = 2, -1, true
 	return func(hooks ...redis.Hook) redis.UniversalClient {
-		client := redis.NewClient(new(*options))
+		client := open()
 		for _, hook := range hooks {
 			client.AddHook(hook)
 		}
 		t.Cleanup(func() { Check(t, client.Close()) })
 		return client
 	}
+}
+
+func newClient(options redis.Options) *redis.Client {
+	options.Protocol, options.MaxRetries, options.ContextTimeoutEnabled = 2, -1, true
+	return redis.NewClient(&options)
 }
 
 // Intercept is a client hook that stands between a command and its sending, to delay it, fail it,

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/marquee/internal/audit"
+	"example.com/marquee/internal/backup"
+	"example.com/marquee/internal/node"
+	"example.com/marquee/models"
+)
+
+// BackupCommand is `marquee backup`.
+func BackupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "backup FILE", Short: "Copy everything to one portable file", Args: cobra.ExactArgs(1),
+		Long: "Copy everything to one portable file, as it is at one moment. The server can be running or stopped.\n" +
+			"The file has the signing key and password hashes, so guard it as you would the database.",
+	}
+	force := cmd.Flags().Bool("force", false, "replace FILE if it exists")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := os.Lstat(args[0]); err == nil && !*force {
+			return fmt.Errorf("%s exists; --force replaces it", args[0])
+		}
+		cfg, _, err := Settings(cmd)
+		if err != nil {
+			return err
+		}
+		db, err := node.OpenExisting(cmd.Context(), cfg)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		var rows int64
+		err = writeWhole(args[0], func(file *os.File) (err error) {
+			rows, err = backup.Write(cmd.Context(), db, file)
+			return err
+		})
+		if err == nil {
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "backed up %d rows to %s\n", rows, args[0])
+		}
+		return err
+	}
+	return cmd
+}
+
+// RestoreCommand is `marquee restore`.
+func RestoreCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "restore FILE", Short: "Fill the installation from a backup, embedded or shared", Args: cobra.ExactArgs(1)}
+	force := cmd.Flags().Bool("force", false, "replace the data that is there")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		file, err := os.Open(args[0])
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return withStores(cmd, func(stores *node.Stores) error {
+			serving, err := stores.Serving(cmd.Context())
+			if err != nil {
+				return err
+			}
+			rows, err := backup.Restore(cmd.Context(), stores.Feed, file, backup.Options{Overwrite: *force, Serving: serving})
+			if err == nil {
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "restored %d rows from %s\n", rows, args[0])
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+// ResyncCommand is `marquee resync`.
+func ResyncCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "resync", Short: "Start every cache and ranking afresh, after SQL was restored by other means", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withStores(cmd, func(stores *node.Stores) error {
+				err := stores.Feed.Afresh(cmd.Context(), func(tx *models.Tx) error {
+					return audit.Record(cmd.Context(), tx, "cache.resync", "installation", nil)
+				})
+				if err == nil {
+					_, err = fmt.Fprintln(cmd.OutOrStdout(), "every node has started afresh")
+				}
+				return err
+			})
+		},
+	}
+}

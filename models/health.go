@@ -1,0 +1,35 @@
+package models
+
+import (
+	"context"
+	"database/sql"
+)
+
+// A Server is what a database says of itself. Only Version and Now are set for SQLite.
+type Server struct {
+	Version           string
+	Major             int
+	Now               int64 // Unix microseconds
+	Encoding          string
+	Fsync             string
+	SynchronousCommit string
+	MaxConnections    int
+	Standby           bool
+}
+
+// Server asks the database about itself.
+func (db *DB) Server(ctx context.Context) (Server, error) {
+	query := "SELECT sqlite_version() AS version"
+	if db.postgres {
+		query = `SELECT current_setting('server_version') AS version, CAST(current_setting('server_version_num') AS INT) / 10000 AS major,
+			current_setting('server_encoding') AS encoding, current_setting('fsync') AS fsync, pg_is_in_recovery() AS standby,
+			current_setting('synchronous_commit') AS synchronous_commit, CAST(current_setting('max_connections') AS INT) AS max_connections`
+	}
+	return scan[Server](db.read.WithContext(ctx).Raw(query + ", " + db.clock() + " AS now"))
+}
+
+// Pool returns the state of the connections that requests read through.
+func (db *DB) Pool() sql.DBStats {
+	pool, _ := db.read.DB() // it was opened on one
+	return pool.Stats()
+}
