@@ -49,7 +49,7 @@ func serve(cmd *cobra.Command, withDemo bool) (err error) {
 	if err != nil {
 		return err
 	}
-	cli.TuneCollector()
+	go cli.TuneCollector(ctx)
 	n, err := node.Open(ctx, cfg, log)
 	if err != nil {
 		return err

@@ -63,7 +63,7 @@ func run(o options) error {
 		mode = "embedded"
 	}
 	fmt.Printf("%d notices, %s mode, %s, median of %d runs of %v over %d connections.\n", b.count, mode, runtime.Version(), o.rounds, o.duration, connections)
-	for _, section := range []func() error{b.cachedReads, b.people, b.uncachedSearch, b.otherWork, b.leaderboard, b.claims, b.footprint, b.streams} {
+	for _, section := range []func() error{b.cachedReads, b.people, b.uncachedSearch, b.otherWork, b.leaderboard, b.claims, b.frozenRedis, b.footprint, b.streams} {
 		if err := section(); err != nil {
 			return err
 		}

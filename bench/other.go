@@ -34,14 +34,17 @@ func (b *bench) otherWork() error {
 	compressed := gets(every...)
 	compressed.gzip = true
 
-	printHeading("Other work", "Work | "+sampleHeading, 1)
-	return b.timeEach(slices.DeleteFunc([]work{
+	works := slices.DeleteFunc([]work{
 		{"Notices by a Zipf law", gets(skewed...)},
 		{"Every notice in turn, gzip", compressed},
 		{"Lists, each a different page", gets(pages...)},
 		{"Suggestions, each different", gets(suggestions...)},
 		{"Edits, one at a time", edits},
-	}, func(w work) bool { return !b.only.MatchString(w.name) })...)
+	}, func(w work) bool { return !b.only.MatchString(w.name) })
+	if len(works) > 0 {
+		printHeading("Other work", "Work | "+sampleHeading, 1)
+	}
+	return b.timeEach(works...)
 }
 
 func (b *bench) timeEach(works ...work) error {

@@ -22,6 +22,7 @@ var (
 type bench struct {
 	options
 	dir         string
+	redis       *rig.Process
 	redisURL    string
 	databaseURL string
 	token       string
@@ -88,7 +89,7 @@ func (b *bench) startStores() (map[string]string, error) {
 		core = loadCore
 	}
 	redis, url, err := core.Redis(b.dir)
-	b.redisURL = url
+	b.redis, b.redisURL = redis, url
 	if _, err := b.keep(redis, err); err != nil || b.embedded {
 		return settings, err
 	}

@@ -23,11 +23,16 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is losing touch with SQL. Its cache stands in for cache.stale_if_error."
       - alert: MarqueeWithoutRedis
-        expr: marquee_redis_breakers_open > 0
+        expr: marquee_redis_breakers_open > 0 or increase(marquee_cache_redis_errors_total[1m]) > 0
         for: 2m
         labels: { severity: ticket }
         annotations:
-          summary: "{{ $labels.instance }} is going on without Redis. Writes are slower, and rate limits are its own."
+          summary: "{{ $labels.instance }} is going on without Redis, which is silent, full or refusing it. Run marquee doctor."
+      - alert: MarqueeFull
+        expr: increase(marquee_http_connections_refused_total[5m]) > 0
+        labels: { severity: page }
+        annotations:
+          summary: "{{ $labels.instance }} is turning connections away. Add nodes, or raise http.max_connections."
       - alert: MarqueeSlow
         expr: |
           histogram_quantile(0.99, sum by (le) (rate(marquee_http_request_duration_seconds_bucket{method="GET", route!="/api/v1/events"}[5m]))) > 0.15

@@ -10,7 +10,7 @@ show "The Go standard library" "$(go env GOROOT)/LICENSE"
 for system in linux darwin; do
   GOOS=$system CGO_ENABLED=0 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}} {{.Dir}}{{end}}{{end}}' .
 done | sort -u | while read -r module version dir; do
-  files=$(find "$dir" -maxdepth 1 -type f -regextype posix-extended -iregex '.*/((un)?licen[cs]e|copying|notice|patents)[^/]*' | sort)
+  files=$(find "$dir" -maxdepth 1 -type f \( -iname '*licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' -o -iname 'patents*' \) | sort)
   [ -n "$files" ] || { echo "$module has no licence file" >&2 && exit 1; }
   while read -r file; do show "$module $version: ${file##*/}" "$file"; done <<<"$files"
 done

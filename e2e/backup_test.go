@@ -76,6 +76,8 @@ func TestABackupCarriesEveryTableToTheOtherModeAndBackAndPeopleStaySignedIn(t *t
 	testenv.Equal(t, "who can read it", info.Mode().Perm(), 0o600)
 	_, err = origin.run("backup", file)
 	testenv.Equal(t, "it replaced a file unasked", err == nil, false)
+	_, err = origin.run("backup", "--force", filepath.Join(origin.settings["data_dir"], "marquee.db"))
+	testenv.Equal(t, "it replaced the database", err == nil, false)
 
 	for _, settings := range []testenv.Settings{testenv.Installation(t), testenv.Embedded(t)} {
 		s := site{T: t, settings: settings}
@@ -119,6 +121,10 @@ func TestARestoreIsAllOrNothingAndLeavesNothingOldInACache(t *testing.T) {
 		s.settings.SQL(t).Run("UPDATE marquee_notices SET title = 'second'")
 		s.mustRun("resync")
 		testenv.Equal(t, "after a resync", shown(), "secondsecondsecond401")
+
+		s.settings.SQL(t).Run("UPDATE marquee_settings SET value = 'of another installation' WHERE name = 'secret'")
+		s.mustRun("resync")
+		testenv.Eventually(t, "the node asks for a restart", func() bool { return strings.Contains(n.Get("//readyz").Body, "restart") })
 	})
 }
 

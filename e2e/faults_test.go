@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -51,8 +52,10 @@ var faults = map[string][]fault{
 // TestThePromisesHoldWhateverFails strikes with each fault once, or with MARQUEE_TEST_FAULTS=20m again
 // and again for that long. MARQUEE_TEST_SEED picks their order and the load.
 func TestThePromisesHoldWhateverFails(t *testing.T) {
-	length, _ := time.ParseDuration(os.Getenv("MARQUEE_TEST_FAULTS"))
-	seed, _ := strconv.ParseUint(os.Getenv("MARQUEE_TEST_SEED"), 10, 64)
+	length, err := time.ParseDuration(cmp.Or(os.Getenv("MARQUEE_TEST_FAULTS"), "0s"))
+	testenv.Check(t, err)
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("MARQUEE_TEST_SEED"), "0"), 10, 64)
+	testenv.Check(t, err)
 	for _, mode := range slices.Sorted(maps.Keys(faults)) {
 		t.Run(mode, func(t *testing.T) {
 			if length > 0 {
@@ -129,6 +132,7 @@ func gauge(metrics, name string) float64 {
 // checkFlat compares the last third of a long run with the first.
 func checkFlat(t *testing.T, sizes []size) {
 	if len(sizes) < 6 {
+		t.Log("too few rounds to tell whether the node grows")
 		return
 	}
 	mean := func(part []size) (m size) {

@@ -176,6 +176,10 @@ func TestTheDoctorSaysWhatToChange(t *testing.T) {
 	expect(s.with("database.url", "postgres://app@"+rig.FreeAddr()), true, "PostgreSQL cannot be reached", "Redis is version")
 	expect(s.with("database.url", s.settings["database.url"]+"?synchronous_commit=off"), true, "a crash can lose claims")
 
+	expect(s.with("database.url", s.settings["database.url"]+"?role=pg_monitor&default_transaction_read_only=on"), true, "is read-only", "cannot make tables")
+	testenv.Check(t, s.redisClient().Do(t.Context(), "CONFIG", "SET", "maxmemory", "1", "maxmemory-policy", "noeviction").Err())
+	expect(s, true, "OOM")
+
 	sql.Run("INSERT INTO marquee_migrations (version_id, is_applied) VALUES (999, TRUE)")
 	expect(s, true, "Upgrade Marquee")
 	output, err := s.run("--addr", rig.FreeAddr())

@@ -28,6 +28,7 @@ type checker struct {
 	version atomic.Int64
 	points  int
 	buyers  atomic.Int64
+	ranked  int64 // Top-10s that had a term
 
 	mu      sync.Mutex
 	revoked []string
@@ -197,6 +198,8 @@ func (c *checker) search(random *rand.Rand) {
 	top := c.nodes[0].Get("/search/popular").Value("items")
 	if terms, people := testenv.Pluck(top, "term"), testenv.Pluck(top, "searchers"); terms != "" && (terms != "fault suite" || len(people) > 1 || people > "3") {
 		c.broken("unsafe Top-10", "%v", top)
+	} else if terms != "" {
+		c.ranked++
 	}
 }
 
@@ -259,5 +262,5 @@ func (c *checker) compareWithSQL() {
 	}
 	c.Logf("%d faults, %d requests (%d unanswered), %d edits, %d scores, %d sign-outs, %d claims, %d views",
 		len(c.viewed)-1, c.answered.Load(), c.unanswered.Load(), c.version.Load(), c.points, len(c.revoked), len(c.won), views)
-	testenv.Equal(c, "every kind of work was done", min(c.version.Load(), int64(c.points), int64(len(c.revoked)), int64(len(c.won)), views) > 1, true)
+	testenv.Equal(c, "every kind of work was done", min(c.version.Load(), int64(c.points), int64(len(c.revoked)), int64(len(c.won)), views, c.ranked) > 1, true)
 }

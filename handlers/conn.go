@@ -60,8 +60,9 @@ func (c *conn) Close() error {
 // connListener hands out conns, and turns away those beyond its limit.
 type connListener struct {
 	*net.TCPListener
-	limit int64
-	open  atomic.Int64
+	limit   int64
+	open    atomic.Int64
+	refused *atomic.Int64
 }
 
 const tooManyConnections = "HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
@@ -76,6 +77,7 @@ func (l *connListener) Accept() (net.Conn, error) {
 		if l.open.Add(1) <= l.limit {
 			return c, nil
 		}
+		l.refused.Add(1)
 		_, _ = accepted.Write([]byte(tooManyConnections)) // it fits the socket's buffer, and is a courtesy
 		_ = c.Close()
 	}

@@ -67,7 +67,7 @@ func TestAUnitCancelledOnceSoldOutIsClaimedUnderANewCode(t *testing.T) {
 			s.Fulfil(second, "cancel").Want(200)
 			testenv.Equal(t, "with no code to spare", s.buyer("one").Claim(id, nil).Outcome(), "sold_out")
 			s.changeDrop(id, fields{"codes": []string{"third", "first"}}).Want(422)
-			s.changeDrop(id, fields{"codes": []string{"third"}}).Want(200)
+			testenv.Equal(t, "the quantity with spares", s.changeDrop(id, fields{"codes": []string{"third", "fourth"}}).Int("quantity"), 1)
 			testenv.Equal(t, "the codes", first.Text("code")+second.Text("code")+s.buyer("one").Claim(id, nil).Text("code"), "firstsparethird")
 		}
 	}
@@ -110,6 +110,9 @@ func TestStockKeepsToItsLimitsAndAKeyIsItsOwners(t *testing.T) {
 		[]string{"ok", "idempotency_key_reused", "limit_reached", "limit_reached", "ok", "sold_out", "ok"})
 	s.refusedFromMemory(id, nil, "sold_out")
 	two.Claim(id, fields{"quantity": 2}).Want(200)
+	s.changeDrop(id, fields{"claimants": "backend"}).Want(200)
+	two.Claim(id, fields{"quantity": 2}).Want(200)
+	s.changeDrop(id, fields{"claimants": "users"}).Want(200)
 
 	s.changeDrop(id, fields{"quantity": 4}).Want(422)
 	s.changeDrop(id, fields{"quantity": 7}).Want(200)
@@ -154,6 +157,10 @@ func TestADropOpensAndClosesOnTimeAndIsOnTheHomeScreenBetween(t *testing.T) {
 	onHome := func() string { return testenv.Pluck(s.Get("/home").Value("drops"), "name") }
 	s.refusedFromMemory(id, nil, "not_open")
 	testenv.Equal(t, "listed, and at home", s.Get("/drops").Each("status")+onHome(), "scheduled")
+
+	calledOff := s.NewDrop(fields{"kind": "coupon", "quantity": 9, "opens_at": time.Now().Add(time.Hour)})
+	s.changeDrop(calledOff, fields{"closes_at": "9999-12-31T23:59:59-05:00"}).Want(422)
+	testenv.Equal(t, "called off", s.changeDrop(calledOff, fields{"closes_at": time.Now().Add(-time.Second)}).Text("status"), "closed")
 
 	one, opens := s.buyer("one"), time.Now().Add(2*time.Second).Truncate(time.Millisecond)
 	s.changeDrop(id, fields{"opens_at": opens}).Want(200)

@@ -45,8 +45,8 @@ func TestALeaderboardRanksPagesAndLosesACheatAtOnce(t *testing.T) {
 	s.Get("/leaderboards/game/members/nobody").Want(404)
 	s.Get("/leaderboards/game?period=soon").Want(422)
 
-	s.Get("/leaderboards/game/members/%s", url.QueryEscape(cheat)).Want(200)
-	key.Do("DELETE", "/admin/leaderboards/game/members/"+url.QueryEscape(cheat), nil).Want(204)
+	s.Get("/leaderboards/game/members/%s", url.PathEscape(cheat)).Want(200)
+	key.Do("DELETE", "/admin/leaderboards/game/members/"+url.PathEscape(cheat), nil).Want(204)
 	testenv.Equal(t, "without the cheat", s.Get("/leaderboards/game").Each("member"), "m|z|a")
 	testenv.Equal(t, "other rules", key.Do("PUT", "/admin/leaderboards/game", fields{"order": "asc"}).Outcome(), "has_scores")
 	key.Do("DELETE", "/admin/leaderboards/game", nil).Want(204)

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/http"
+	"net/url"
 	"sync/atomic"
 	"time"
 
@@ -39,12 +40,12 @@ func New(n *node.Node) (*gin.Engine, error) {
 	if n.Tracer != nil {
 		router.Use(s.trace)
 	}
-	router.Use(s.observe, limitBodyTime)
+	router.Use(s.observe, limitBodyTime, unescapeParams)
 	if err := s.allowOrigins(router); err != nil {
 		return nil, err
 	}
 
-	router.UseRawPath = true // so that a member or a term can have an escaped slash
+	router.UseRawPath, router.UnescapePathValues = true, false // so that a member or a term can have an escaped slash
 	router.HandleMethodNotAllowed = true
 	router.NoMethod(func(c *gin.Context) {
 		s.fail(c, newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "this route does not take that method"))
@@ -65,6 +66,13 @@ func New(n *node.Node) (*gin.Engine, error) {
 	s.pageRoutes(router)
 	s.operationRoutes(router)
 	return router, docsRoutes(router, api)
+}
+
+// unescapeParams is in place of Gin's own, which takes a plus for a space as a query does.
+func unescapeParams(c *gin.Context) {
+	for i := 0; c.Request.URL.RawPath != "" && i < len(c.Params); i++ {
+		c.Params[i].Value, _ = url.PathUnescape(c.Params[i].Value) // net/http has parsed the path already
+	}
 }
 
 // get routes GET, and HEAD with it.

@@ -26,7 +26,7 @@ func Serve(ctx context.Context, listener *net.TCPListener, handler http.Handler,
 	}
 	failed := make(chan error, 1)
 	go func() {
-		failed <- server.Serve(&connListener{TCPListener: listener, limit: int64(n.Config.HTTP.MaxConnections)})
+		failed <- server.Serve(&connListener{TCPListener: listener, limit: int64(n.Config.HTTP.MaxConnections), refused: &n.Metrics.TurnedAway})
 	}()
 	select {
 	case err := <-failed:

@@ -1,6 +1,6 @@
 // Rehearses a drop: a crowd arrives at once for fewer coupons, some click twice, and the totals are checked afterwards.
 //
-//   k6 run -e TOKEN=... -e SECRET=... loadtest/drop.js
+//   k6 run -e URL=... -e TOKEN=... -e SECRET=... -e PEOPLE=5000 -e COUPONS=500 loadtest/drop.js
 //
 // TOKEN is an API key with the scope drops. With SECRET, which is auth.external.secret, each person
 // claims with a token of their own; without it, the key claims for them as a shop's backend would.
@@ -31,10 +31,10 @@ export const options = {
 
 http.setResponseCallback(http.expectedStatuses(200, 201, 409));
 
-/** @returns {number} the drop's id */
+/** @returns {{id: number, opens_at: string}} */
 export function setup() {
   const terms = { name: 'Rehearsal', kind: 'coupon', quantity: coupons, claimants: __ENV.SECRET ? 'external' : 'backend' };
-  return post('create', '/admin/drops', (body) => body.remaining === coupons, __ENV.TOKEN, terms).id;
+  return post('create', '/admin/drops', (body) => body.remaining === coupons, __ENV.TOKEN, terms) ?? execution.test.abort('the drop could not be made; check URL and TOKEN');
 }
 
 /** @param {string} subject */
@@ -44,8 +44,8 @@ function tokenOf(subject) {
   return `${signed}.${hmac('sha256', __ENV.SECRET, signed, 'base64rawurl')}`;
 }
 
-/** @param {number} drop */
-export default function arrive(drop) {
+/** @param {{id: number}} made */
+export default function arrive({ id: drop }) {
   const person = execution.scenario.iterationInTest;
   const subject = `k6-${person}`;
   const [path, token, wish] = __ENV.SECRET ? ['', tokenOf(subject), {}] : ['/admin', __ENV.TOKEN, { subject }];
@@ -60,8 +60,10 @@ export default function arrive(drop) {
   }
 }
 
-/** @param {number} drop */
-export function teardown(drop) {
+/** @param {{id: number, opens_at: string}} made */
+export function teardown({ id: drop, opens_at: opened }) {
+  // First, so that whatever fails, nobody else can claim it.
+  http.patch(`${api}/admin/drops/${drop}`, JSON.stringify({ closes_at: opened }), { headers: { Authorization: `Bearer ${__ENV.TOKEN}` } });
   const claims = [];
   for (let page = [null]; page.length > 0; claims.push(...page)) {
     page = get('winners', `/admin/drops/${drop}/claims?per_page=100&after=${claims.length}`, () => true, __ENV.TOKEN).items;
@@ -69,10 +71,8 @@ export function teardown(drop) {
   const distinct = (/** @type {string} */ field) => new Set(claims.map((claim) => claim[field])).size;
   check(claims, {
     'every coupon was granted, and no more': () => claims.length === coupons,
-    'nobody has two': () => distinct('subject') === coupons,
-    'no code was given twice': () => distinct('code') === coupons,
+    'nobody has two': () => distinct('subject') === claims.length,
+    'no code was given twice': () => distinct('code') === claims.length,
   });
-  const now = get('drop', `/admin/drops/${drop}`, (body) => body.remaining === 0 && body.taken === coupons, __ENV.TOKEN);
-  const closing = { closes_at: new Date(Date.parse(now.opens_at) + 1).toISOString() };
-  http.patch(`${api}/admin/drops/${drop}`, JSON.stringify(closing), { headers: { Authorization: `Bearer ${__ENV.TOKEN}` } });
+  get('drop', `/admin/drops/${drop}`, (body) => body.status === 'closed' && body.taken === coupons, __ENV.TOKEN);
 }

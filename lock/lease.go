@@ -138,7 +138,7 @@ func (l *Lease) during(ctx context.Context, work func(context.Context) error) (e
 	}
 	defer func() {
 		// Work that was done under the lock has not failed because the lock must now be left to expire.
-		if errors.Is(l.Unlock(), ErrLost) {
+		if errors.Is(l.Unlock(), ErrLost) && !errors.Is(err, ErrLost) {
 			err = errors.Join(err, ErrLost)
 		}
 	}()

@@ -75,6 +75,12 @@ func (tx *Tx) LiveClaims(drop int64, users []string) ([]Claim, error) {
 	return scan[[]Claim](tx.db.Raw("SELECT * FROM marquee_claims WHERE ? AND drop_id = ? AND slot >= 0", tx.among("user_id", users), drop))
 }
 
+// LiveUnits is [Tx.LiveClaims] with each user's as one, which has only a UserID and a Quantity.
+func (tx *Tx) LiveUnits(drop int64, users []string) ([]Claim, error) {
+	return scan[[]Claim](tx.db.Raw(`SELECT user_id, CAST(sum(quantity) AS BIGINT) AS quantity FROM marquee_claims
+		WHERE ? AND drop_id = ? AND slot >= 0 GROUP BY user_id`, tx.among("user_id", users), drop))
+}
+
 // AddClaims stores claims that were made at one time, with one status, and gives them their seats.
 func (tx *Tx) AddClaims(d *Drop, claims []Claim) error {
 	rows := tx.columns(

@@ -129,8 +129,8 @@ func (tx *Tx) LockTables(tables []string) (haveContent bool, err error) {
 	if tx.postgres {
 		// Waiting for one table while holding another could deadlock with a writer.
 		for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-			err = tx.db.Transaction(func(savepoint *gorm.DB) error {
-				return savepoint.Exec("LOCK TABLE " + strings.Join(tables, ", ") + " IN EXCLUSIVE MODE NOWAIT").Error
+			err = tx.Try(func() error {
+				return tx.db.Exec("LOCK TABLE " + strings.Join(tables, ", ") + " IN EXCLUSIVE MODE NOWAIT").Error
 			})
 			if err == nil {
 				break

@@ -146,6 +146,11 @@ func (db *DB) transaction(on *gorm.DB, do func(*Tx) error) error {
 	})
 }
 
+// Try runs do, and if that fails undoes only what it did.
+func (tx *Tx) Try(do func() error) error {
+	return tx.db.Transaction(func(*gorm.DB) error { return do() })
+}
+
 // AllowIdling sets how long this transaction may go without a statement before PostgreSQL ends it.
 func (tx *Tx) AllowIdling(limit time.Duration) error {
 	if !tx.postgres {

@@ -14,7 +14,8 @@ type Server struct {
 	Fsync             string
 	SynchronousCommit string
 	MaxConnections    int
-	Standby           bool
+	ReadOnly          bool
+	MayCreate         bool // tables
 }
 
 // Server asks the database about itself.
@@ -22,7 +23,8 @@ func (db *DB) Server(ctx context.Context) (Server, error) {
 	query := "SELECT sqlite_version() AS version"
 	if db.postgres {
 		query = `SELECT current_setting('server_version') AS version, CAST(current_setting('server_version_num') AS INT) / 10000 AS major,
-			current_setting('server_encoding') AS encoding, current_setting('fsync') AS fsync, pg_is_in_recovery() AS standby,
+			current_setting('server_encoding') AS encoding, current_setting('fsync') AS fsync,
+			current_setting('transaction_read_only') = 'on' AS read_only, coalesce(has_schema_privilege(current_schema(), 'CREATE'), FALSE) AS may_create,
 			current_setting('synchronous_commit') AS synchronous_commit, CAST(current_setting('max_connections') AS INT) AS max_connections`
 	}
 	return scan[Server](db.read.WithContext(ctx).Raw(query + ", " + db.clock() + " AS now"))

@@ -4,10 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
 )
@@ -28,13 +30,27 @@ func (db *DB) Migrate(ctx context.Context) error {
 		defer unlock()
 		return db.migrate(ctx, goose.DialectSQLite3)
 	}
-	// A transaction's advisory lock, unlike a session's, also works through a connection pooler.
-	return db.feedWrite.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
-		if err := tx.Exec("SELECT pg_advisory_xact_lock(?)", migrationLock).Error; err != nil {
-			return err
+	// A transaction's advisory lock, unlike a session's, also works through a connection pooler. Those who
+	// wait hold no connection meanwhile, since the pooler may have none to spare for the migration itself.
+	for done := false; ; time.Sleep(50 * time.Millisecond) {
+		err := db.feedWrite.WithContext(ctx).Transaction(func(tx *gorm.DB) (err error) {
+			if done, err = scan[bool](tx.Raw("SELECT pg_try_advisory_xact_lock(?)", migrationLock)); !done {
+				return err
+			}
+			return db.migrate(ctx, goose.DialectPostgres)
+		})
+		if done || err != nil {
+			return ExplainPooler(err)
 		}
-		return db.migrate(ctx, goose.DialectPostgres)
-	})
+	}
+}
+
+// ExplainPooler adds the remedy to the errors that prepared statements meet behind a connection pooler.
+func ExplainPooler(err error) error {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && (refusal.Code == "26000" || refusal.Code == "42P05") {
+		return fmt.Errorf("%w; behind PgBouncer, add ?default_query_exec_mode=cache_describe to database.url", err)
+	}
+	return err
 }
 
 func (db *DB) migrate(ctx context.Context, dialect goose.Dialect) error {

@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,13 +39,29 @@ type Options struct {
 	Serving bool
 }
 
-// Restore replaces the installation with a backup, in one transaction, and returns the number of rows.
-// When it returns, no node serves anything from before.
-func Restore(ctx context.Context, feed *changes.Feed, file io.Reader, options Options) (rows int64, err error) {
-	lines, made, err := open(file)
-	if err != nil {
-		return 0, err
+// A Source is a backup whose header has been read.
+type Source struct {
+	lines *jsontext.Decoder
+	made  header
+}
+
+// Open refuses a file that is not a backup.
+func Open(file io.Reader) (s Source, err error) {
+	plain, err := gzip.NewReader(file)
+	if err == nil {
+		s.lines = jsontext.NewDecoder(plain)
+		err = json.UnmarshalDecode(s.lines, &s.made)
 	}
+	if err != nil || s.made.Format != formatName {
+		return s, errors.New("this is not a file that `marquee backup` made")
+	}
+	return s, nil
+}
+
+// Restore replaces the installation with the backup, in one transaction, and returns the number of rows.
+// When it returns, no node serves anything from before.
+func (s Source) Restore(ctx context.Context, feed *changes.Feed, options Options) (rows int64, err error) {
+	lines, made := s.lines, s.made
 	if _, known, err := feed.DB.Schema(ctx); err != nil {
 		return 0, err
 	} else if made.Version > formatVersion || made.Schema > known {
@@ -75,18 +92,6 @@ func Restore(ctx context.Context, feed *changes.Feed, file io.Reader, options Op
 	return rows, err
 }
 
-func open(file io.Reader) (lines *jsontext.Decoder, made header, err error) {
-	plain, err := gzip.NewReader(file)
-	if err == nil {
-		lines = jsontext.NewDecoder(plain)
-		err = json.UnmarshalDecode(lines, &made)
-	}
-	if err != nil || made.Format != formatName {
-		return nil, made, errors.New("this is not a file that `marquee backup` made")
-	}
-	return lines, made, nil
-}
-
 func load(tx *models.Tx, tables []string, lines *jsontext.Decoder) (rows int64, err error) {
 	for {
 		var next mark
@@ -95,8 +100,10 @@ func load(tx *models.Tx, tables []string, lines *jsontext.Decoder) (rows int64, 
 		}
 		if next.Rows != nil {
 			// Reading to the end has gzip compare its checksum.
-			if _, err := lines.ReadToken(); !errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || *next.Rows != rows {
-				return 0, damaged(errors.Join(err, fmt.Errorf("it has %d of %d rows", rows, *next.Rows)))
+			if _, err := lines.ReadToken(); !errors.Is(err, io.EOF) {
+				return 0, damaged(cmp.Or(err, errors.New("it goes on after its end")))
+			} else if *next.Rows != rows {
+				return 0, damaged(fmt.Errorf("it has %d of %d rows", rows, *next.Rows))
 			}
 			return rows, nil
 		}

@@ -30,6 +30,17 @@ func (f *Feed) Subscribe(notify func(Update)) {
 	f.subscribers = append(f.subscribers, notify)
 }
 
+// Replaced returns a channel that wakes a worker when the database has been replaced.
+func (f *Feed) Replaced() <-chan struct{} {
+	wake := make(chan struct{}, 1)
+	f.Subscribe(func(update Update) {
+		if update.Reset {
+			periodic.Wake(wake)
+		}
+	})
+	return wake
+}
+
 // await polls until done, which is called under the read lock. It gives up, with false, once SQL
 // counts as unreachable.
 func (f *Feed) await(ctx context.Context, done func() bool) (bool, error) {

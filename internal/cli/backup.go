@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/backup"
+	"example.com/marquee/internal/embedded"
 	"example.com/marquee/internal/node"
 	"example.com/marquee/models"
 )
@@ -21,10 +25,10 @@ func BackupCommand() *cobra.Command {
 	}
 	force := cmd.Flags().Bool("force", false, "replace FILE if it exists")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if _, err := os.Lstat(args[0]); err == nil && !*force {
-			return fmt.Errorf("%s exists; --force replaces it", args[0])
-		}
 		cfg, _, err := Settings(cmd)
+		if err == nil {
+			err = checkTarget(args[0], *force, cfg.DataDir)
+		}
 		if err != nil {
 			return err
 		}
@@ -46,6 +50,26 @@ func BackupCommand() *cobra.Command {
 	return cmd
 }
 
+func checkTarget(path string, force bool, dataDir string) error {
+	if path == "-" {
+		return errors.New("a backup is written to a file, so that it can be whole or absent; name one")
+	}
+	target, err := os.Stat(path)
+	if err != nil {
+		return nil //nolint:nilerr // There is nothing to replace, and writing says what else is wrong.
+	}
+	own, _ := filepath.Glob(embedded.DatabasePath(dataDir) + "*") // with its journal
+	for _, name := range own {
+		if info, err := os.Stat(name); err == nil && os.SameFile(info, target) {
+			return fmt.Errorf("%s is the database itself; name another file", path)
+		}
+	}
+	if !force {
+		return fmt.Errorf("%s exists; --force replaces it", path)
+	}
+	return nil
+}
+
 // RestoreCommand is `marquee restore`.
 func RestoreCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "restore FILE", Short: "Fill the installation from a backup, embedded or shared", Args: cobra.ExactArgs(1)}
@@ -56,12 +80,16 @@ func RestoreCommand() *cobra.Command {
 			return err
 		}
 		defer file.Close()
+		source, err := backup.Open(file)
+		if err != nil {
+			return err
+		}
 		return withStores(cmd, func(stores *node.Stores) error {
 			serving, err := stores.Serving(cmd.Context())
 			if err != nil {
 				return err
 			}
-			rows, err := backup.Restore(cmd.Context(), stores.Feed, file, backup.Options{Overwrite: *force, Serving: serving})
+			rows, err := source.Restore(cmd.Context(), stores.Feed, backup.Options{Overwrite: *force, Serving: serving})
 			if err == nil {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "restored %d rows from %s\n", rows, args[0])
 			}
@@ -76,6 +104,10 @@ func ResyncCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "resync", Short: "Start every cache and ranking afresh, after SQL was restored by other means", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, _, err := Settings(cmd)
+			if err := cmp.Or(err, node.CheckExists(cfg)); err != nil {
+				return err
+			}
 			return withStores(cmd, func(stores *node.Stores) error {
 				err := stores.Feed.Afresh(cmd.Context(), func(tx *models.Tx) error {
 					return audit.Record(cmd.Context(), tx, "cache.resync", "installation", nil)

@@ -84,6 +84,7 @@ type Reporter struct {
 
 	reported Traffic
 	last     time.Time
+	failure  error
 }
 
 func (r *Reporter) key() string { return r.Feed.Namespace() + "dashboard" }
@@ -97,7 +98,7 @@ func (r *Reporter) Run(ctx context.Context) error {
 func (r *Reporter) report(ctx context.Context) error {
 	at := r.Feed.Now().Truncate(interval)
 	if !at.After(r.last) {
-		return nil
+		return r.failure // so that the log does not take waiting for a recovery
 	}
 	node, sample := r.Measure(ctx)
 	r.last, sample.At, sample.Traffic, r.reported = at, at, sample.plus(r.reported, -1), sample.Traffic
@@ -105,12 +106,12 @@ func (r *Reporter) report(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = r.Redis.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+	_, r.failure = r.Redis.Pipelined(ctx, func(pipe redis.Pipeliner) error {
 		pipe.LPush(ctx, r.key(), data)
 		pipe.LTrim(ctx, r.key(), 0, maxReports-1)
 		return pipe.Expire(ctx, r.key(), span).Err()
 	})
-	return err
+	return r.failure
 }
 
 // Overview reads the reports. Without Redis it has this node alone, and no samples.

@@ -3,7 +3,9 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/netip"
 	"strings"
 	"time"
@@ -68,11 +70,14 @@ func (e *exam) database(ctx context.Context) {
 		server, err = db.Server(ctx)
 	}
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && e.Embedded():
+		e.note(false, Warn, fmt.Sprintf("%v.", err), "Check data_dir. A first start makes the database.")
+		return
 	case err != nil && e.Embedded():
-		e.note(false, Warn, fmt.Sprintf("SQLite: %v.", err), "Check data_dir and its owner. A first start makes the database.")
+		e.note(false, Fail, fmt.Sprintf("SQLite cannot be read: %v.", err), "Check who owns data_dir. If the file is damaged, restore a backup into a new folder.")
 		return
 	case err != nil:
-		e.note(false, Fail, fmt.Sprintf("PostgreSQL cannot be reached: %v.", err), "Check database.url, and that the server takes connections from this machine.")
+		e.note(false, Fail, fmt.Sprintf("PostgreSQL cannot be reached: %v.", models.ExplainPooler(err)), "Check database.url, and that the server takes connections from this machine.")
 		return
 	case e.Embedded():
 		e.note(true, OK, fmt.Sprintf("Embedded mode, on SQLite %s in %s.", server.Version, e.DataDir), "")
@@ -88,8 +93,11 @@ func (e *exam) database(ctx context.Context) {
 func (e *exam) postgres(server models.Server) {
 	e.note(server.Major >= 15, Fail, "PostgreSQL is version "+server.Version+".", "Upgrade it to 15 or later.")
 	e.note(server.Encoding == "UTF8", Fail, "The database's encoding is "+server.Encoding+".", "Use one made with ENCODING 'UTF8'.")
-	if server.Standby {
-		e.note(false, Fail, "PostgreSQL is a standby.", "Point database.url at the primary.")
+	if server.ReadOnly {
+		e.note(false, Fail, "PostgreSQL is read-only.", "Point database.url at the primary, with default_transaction_read_only off.")
+	}
+	if !server.MayCreate {
+		e.note(false, Fail, "PostgreSQL's user cannot make tables, as migrations must.", "Make it the database's owner, or GRANT CREATE ON SCHEMA public to it.")
 	}
 	e.note(server.Fsync == "on" && server.SynchronousCommit != "off", Fail,
 		fmt.Sprintf("PostgreSQL has fsync %s and synchronous_commit %s.", server.Fsync, server.SynchronousCommit),

@@ -27,7 +27,10 @@ func (e *exam) redis(ctx context.Context) {
 	}
 	defer client.Close()
 	masters, err := mastersOf(ctx, client.UniversalClient)
-	if err != nil {
+	if errors.Is(err, redis.Nil) {
+		e.note(false, Fail, "The sentinels know no master of that name.", "Mend master_name in redis.url.")
+		return
+	} else if err != nil {
 		e.note(false, Fail, fmt.Sprintf("Redis cannot be reached: %v.", err), "Check redis.url and redis.mode, the password, and that the server is running.")
 		return
 	}
@@ -38,10 +41,19 @@ func (e *exam) redis(ctx context.Context) {
 		}
 		e.master(ctx, name, master)
 	}
+	err = e.tryOut(ctx, client)
+	e.note(err == nil, Fail, "Scripts, writes, streams and pub/sub: "+cmp.Or(errorText(err), "allowed")+".",
+		fmt.Sprintf("Check redis.mode and that Redis has memory to spare, and give its user ~%[1]s:* &%[1]s:* +@all -@dangerous +info +cluster|slots.", e.Redis.Prefix))
+}
+
+// tryOut does each kind of thing that a node does, on a key that is gone when the script ends.
+func (e *exam) tryOut(ctx context.Context, client redis.UniversalClient) error {
 	key := e.Redis.Prefix + ":doctor"
-	err = errors.Join(client.Eval(ctx, "return redis.call('DEL', KEYS[1])", []string{key}).Err(), client.Publish(ctx, key, "").Err())
-	e.note(err == nil, Fail, "Writing, scripts and publishing: "+cmp.Or(errorText(err), "allowed")+".",
-		fmt.Sprintf("Check redis.mode, and give Redis's user ~%[1]s:* &%[1]s:* +@all -@dangerous +info +cluster|slots.", e.Redis.Prefix))
+	subscription := client.Subscribe(ctx, key)
+	defer subscription.Close()
+	_, err := subscription.ReceiveTimeout(ctx, 5*time.Second)
+	return errors.Join(err, client.Publish(ctx, key, "").Err(),
+		client.Eval(ctx, "redis.call('XADD', KEYS[1], '*', 'a', 'b') return redis.call('DEL', KEYS[1])", []string{key}).Err())
 }
 
 func errorText(err error) string {

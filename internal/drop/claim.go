@@ -92,9 +92,6 @@ func (d *Drops) Claim(ctx context.Context, r Request) (_ Claim, made bool, err e
 
 // check tidies the request, and returns the number of units that it asks for.
 func (r *Request) check(drop *models.Drop) (quantity int64, err error) {
-	if r.Backend == "" && !admits(drop, r.Subject) {
-		return 0, ErrWrongClaimant
-	}
 	if quantity = max(1, int64(len(r.Seats))); r.Quantity != nil && drop.Kind == models.StockDrop {
 		quantity = *r.Quantity
 	}
@@ -111,11 +108,6 @@ func (r *Request) check(drop *models.Drop) (quantity int64, err error) {
 		r.Seats, err = cleanNames("seats", r.Seats)
 	}
 	return quantity, cmp.Or(err, input.IdempotencyKey(r.IdempotencyKey))
-}
-
-// admits reports whether a user may claim for themselves.
-func admits(drop *models.Drop, subject string) bool {
-	return drop.Claimants == anyUser || drop.Claimants == externalUsers && subject != ""
 }
 
 // sameWish reports whether two claims are one user's, for the same things.

@@ -55,9 +55,10 @@ func (l *locked) read(group []*attempt) (book ledger, err error) {
 	}
 	var live, keyed []models.Claim
 	var seats []models.Unit
-	// Stock without a limit for each person need not know what they have, which may be a great deal.
-	if l.Kind != models.StockDrop || l.PerUser < l.Quantity {
+	if l.Kind != models.StockDrop {
 		live, err = l.tx.LiveClaims(l.ID, users)
+	} else if l.PerUser < l.Quantity { // without a limit, what they have does not matter, and may be a great deal
+		live, err = l.tx.LiveUnits(l.ID, users)
 	}
 	if err == nil && len(keys) > 0 {
 		keyed, err = l.tx.ClaimsWithKeys(keys)
@@ -108,7 +109,7 @@ func (b *ledger) refusal(a *attempt, has int64) error {
 		}
 	}
 	switch {
-	case a.byUser && !admits(&b.Drop, a.wanted.Subject):
+	case a.byUser && b.Claimants != anyUser && (b.Claimants != externalUsers || a.wanted.Subject == ""):
 		return ErrWrongClaimant
 	case b.now < b.OpensAt:
 		return ErrNotOpen

@@ -93,6 +93,7 @@ func TestAHoldThatExpiresWhileItsConfirmationWaitsIsNotConfirmed(t *testing.T) {
 		testenv.Eventually(t, "the hold is overdue", func() bool { return s.Feed.Now().Sub(*held.ExpiresAt) > 200*time.Millisecond })
 	})
 	testenv.Equal(t, "confirming", <-confirmed, drop.ErrExpired)
+	testenv.Equal(t, "holds in SQL after that refusal", s.settings.SQL(t).Int("SELECT count(*) FROM marquee_claims WHERE status = 'held'"), 0)
 	_, _, err = s.claim("two", "A")
 	testenv.Check(t, err)
 }

@@ -1,6 +1,7 @@
 package drop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -88,18 +89,23 @@ type locked struct {
 // change lets alter work on a locked drop, and saves it. A rise of its revision is announced, and
 // [Drops.settle] must then follow.
 func (d *Drops) change(ctx context.Context, id int64, alter func(*locked) error) ([]models.Change, error) {
-	return d.Feed.Commit(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
+	var refusal error
+	announced, err := d.Feed.Commit(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
 		before, now, err := tx.LockDrop(id)
 		if err != nil {
 			return nil, orMissing(err, ErrNotFound)
 		}
 		l := locked{before, tx, now}
-		if l.NextExpiry <= now {
-			if err := tx.ExpireHolds(&l.Drop, now); err != nil {
-				return nil, err
+		if l.NextExpiry > now {
+			err = alter(&l)
+		} else if err = tx.ExpireHolds(&l.Drop, now); err == nil {
+			// The expiry is kept even if alter refuses, since that may be its reason.
+			expired := l.Drop
+			if refusal = tx.Try(func() error { return alter(&l) }); refusal != nil {
+				l.Drop = expired
 			}
 		}
-		if err := alter(&l); err != nil || l.Drop == before {
+		if err != nil || l.Drop == before {
 			return nil, err
 		}
 		if err := tx.UpdateDrop(&l.Drop); err != nil || l.Revision == before.Revision {
@@ -107,6 +113,7 @@ func (d *Drops) change(ctx context.Context, id int64, alter func(*locked) error)
 		}
 		return []changes.Ref{ref(id), listRef}, nil
 	})
+	return announced, cmp.Or(err, refusal)
 }
 
 // settle returns once every node has heard of a revision, which announced brought about if it is not nil.

@@ -35,7 +35,7 @@ const (
 type Terms struct {
 	Name        *string                   `json:"name,omitzero" doc:"Required in a new drop. Up to 300 characters."`
 	Kind        *models.DropKind          `json:"kind,omitzero" enum:"coupon,stock,seats" doc:"Required in a new drop, and then fixed."`
-	Quantity    *int64                    `json:"quantity,omitzero" minimum:"1" maximum:"10000000" doc:"The number of seats or codes, unless given. It cannot go below what has been claimed."`
+	Quantity    *int64                    `json:"quantity,omitzero" minimum:"1" maximum:"10000000" doc:"The number of seats, or in a new drop of codes, unless given. It cannot go below what has been claimed."`
 	Seats       []string                  `json:"seats,omitzero" doc:"Names of seats to add, up to 200,000 in all."`
 	Codes       []string                  `json:"codes,omitzero" doc:"Coupon codes to add. A drop that is made without any generates its own."`
 	PerUser     *int64                    `json:"per_user,omitzero" minimum:"1" maximum:"10000000" doc:"The live units that one account may have. 1, unless given."`
@@ -88,9 +88,11 @@ func (d *Drops) Update(ctx context.Context, id int64, terms Terms) (StaffDrop, e
 func (l *locked) apply(ctx context.Context, action string, t Terms) error {
 	l.Name, l.Claimants = strings.TrimSpace(*cmp.Or(t.Name, &l.Name)), *cmp.Or(t.Claimants, &l.Claimants)
 	l.PerUser, l.HoldSeconds = *cmp.Or(t.PerUser, &l.PerUser), *cmp.Or(t.HoldSeconds, &l.HoldSeconds)
-	setTime(&l.OpensAt, t.OpensAt, min(l.OpensAt, l.now))
-	setTime(&l.ClosesAt, t.ClosesAt, models.Never)
-	if err := cmp.Or(input.Required("name", l.Name, maxName), l.checkFit(t)); err != nil {
+	err := cmp.Or(setTime("opens_at", &l.OpensAt, t.OpensAt, min(l.OpensAt, l.now)), setTime("closes_at", &l.ClosesAt, t.ClosesAt, models.Never))
+	if l.Revision > 0 && l.ClosesAt <= l.now && !t.OpensAt.Given {
+		l.OpensAt = min(l.OpensAt, l.ClosesAt-1) // which calls off a drop that has not opened
+	}
+	if err := cmp.Or(err, input.Required("name", l.Name, maxName), l.checkFit(t)); err != nil {
 		return err
 	}
 	if err := l.supply(t); err != nil {
@@ -102,12 +104,16 @@ func (l *locked) apply(ctx context.Context, action string, t Terms) error {
 	})
 }
 
-func setTime(stored *int64, given input.Optional[time.Time], ifNull int64) {
-	if given.Value != nil {
+func setTime(field string, stored *int64, given input.Optional[time.Time], ifNull int64) error {
+	switch {
+	case given.Value != nil && (given.Value.UTC().Year() < 1970 || given.Value.UTC().Year() > 9999):
+		return input.Invalid(field, "must be in the years 1970 to 9999, in UTC")
+	case given.Value != nil:
 		*stored = given.Value.UnixMicro()
-	} else if given.Given {
+	case given.Given:
 		*stored = ifNull
 	}
+	return nil
 }
 
 // checkFit refuses terms that make no sense for the kind of drop.
@@ -141,7 +147,7 @@ func (l *locked) supply(t Terms) error {
 	if l.Kind != models.SeatDrop {
 		l.Codes = has
 	}
-	if l.Quantity == had { // it has not been set apart from their number
+	if l.Quantity == 0 || l.Kind == models.SeatDrop { // later codes may be spares
 		l.Quantity = has
 	}
 	switch l.Quantity = *cmp.Or(t.Quantity, &l.Quantity); {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/netip"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 
@@ -67,6 +68,9 @@ type Node struct {
 	// Tracer is nil unless traces.url is set.
 	Tracer *telemetry.Tracer
 
+	// NeedsRestart says that the node's signing key is no longer the stored one.
+	NeedsRestart atomic.Bool
+
 	proxies  chan netip.Addr
 	locks    *lock.Locker
 	counters cache.Counters
@@ -124,7 +128,7 @@ func (n *Node) assemble(ctx context.Context) error {
 	})
 	n.Live = live.New(live.Options{Topics: n.liveTopics(), MaxStreams: n.Config.Events.MaxStreams, MaxPerClient: n.Config.Events.MaxPerClient, Log: n.Log})
 	n.Dashboard = &dashboard.Reporter{Feed: n.Feed, Redis: n.Redis, Measure: n.measurer(), Log: n.Log}
-	n.workers = append(n.workers, n.Events.Run, n.Live.Run, n.Dashboard.Run, n.reportProxies)
+	n.workers = append(n.workers, n.Events.Run, n.Live.Run, n.Dashboard.Run, n.reportProxies, n.watchSecret())
 	return n.assembleTelemetry(ctx)
 }
 

@@ -14,12 +14,18 @@ import (
 
 // OpenExisting connects to SQL for a command that only reads. It makes and migrates nothing.
 func OpenExisting(ctx context.Context, cfg config.Config) (*models.DB, error) {
-	if cfg.Embedded() {
-		if _, err := os.Stat(embedded.DatabasePath(cfg.DataDir)); err != nil {
-			return nil, fmt.Errorf("data_dir has no database: %w", err)
-		}
+	if err := CheckExists(cfg); err != nil {
+		return nil, err
 	}
 	return openSQL(ctx, cfg)
+}
+
+// CheckExists keeps a mistyped data_dir from being taken for a new installation.
+func CheckExists(cfg config.Config) error {
+	if _, err := os.Stat(embedded.DatabasePath(cfg.DataDir)); err != nil && cfg.Embedded() {
+		return fmt.Errorf("data_dir has no database: %w", err)
+	}
+	return nil
 }
 
 func openSQL(ctx context.Context, cfg config.Config) (*models.DB, error) {

@@ -38,7 +38,8 @@ const maskedMark = "*"
 // mask returns text without its personal data, if it has any.
 func mask(text string) (string, bool) {
 	text = norm.NFKC.String(strings.Join(strings.Fields(text), " "))
-	if !personal.MatchString(text) {
+	// Search takes some letters for separators, such as the ㆍ and ㅡ of a Korean keypad.
+	if !personal.MatchString(text) && !personal.MatchString(index.NewPhrase(text).Spelling) {
 		return "", false
 	}
 	return digit.ReplaceAllString(address.ReplaceAllString(text, "***@***"), "*"), true

@@ -113,7 +113,7 @@ func TestFormsOfATermMergeUnderTheCommonest(t *testing.T) {
 
 func TestOnlyWhatIsSafeIsPublished(t *testing.T) {
 	s := newSite(t)
-	for _, q := range []string{"서버 바보", "없는 말", "010-1234-5678", "０１０ １２３４ ５６７８", "010 - - 1234 - - 5678", "help@example.com"} {
+	for _, q := range []string{"서버 바보", "없는 말", "010-1234-5678", "０１０ １２３４ ５６７８", "010 - - 1234 - - 5678", "010ㆍ1234ㅡ5678", "help@example.com"} {
 		s.search(q, 1, 20)
 	}
 	s.search("환불", 1, 4)

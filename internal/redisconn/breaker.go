@@ -3,7 +3,7 @@ package redisconn
 import (
 	"context"
 	"log/slog"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -17,8 +17,19 @@ const (
 
 // breakers are those of one client.
 type breakers struct {
-	log  *slog.Logger
-	open atomic.Int64
+	log *slog.Logger
+	// failed has, by the name of a server, when a command was last refused by its breaker.
+	failed sync.Map
+}
+
+// failing goes by recent failures, since the breaker of a master that has been replaced never closes.
+func (b *breakers) failing() (servers int64) {
+	for _, last := range b.failed.Range {
+		if time.Since(last.(time.Time)) < 5*restFor {
+			servers++
+		}
+	}
+	return servers
 }
 
 // admitted marks a context whose command has passed a breaker. A new connection's handshake runs
@@ -34,10 +45,9 @@ func (b *breakers) add(server string) hook {
 		IsExcluded:   isOwnDoing,
 		OnStateChange: func(_ string, from, to gobreaker.State) {
 			if from == gobreaker.StateClosed {
-				b.open.Add(1)
 				b.log.Warn("Redis is not answering; going on without it", "server", server)
 			} else if to == gobreaker.StateClosed {
-				b.open.Add(-1)
+				b.failed.Delete(server)
 				b.log.Info("Redis is answering again", "server", server)
 			}
 		},
@@ -48,6 +58,7 @@ func (b *breakers) add(server string) hook {
 		}
 		done, err := circuit.Allow()
 		if err != nil {
+			b.failed.Store(server, time.Now())
 			return err
 		}
 		err = send(context.WithValue(ctx, admitted{}, true))

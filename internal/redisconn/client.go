@@ -33,7 +33,7 @@ type Client struct {
 }
 
 // Failing returns how many servers the client is going on without.
-func (c *Client) Failing() int64 { return c.breakers.open.Load() }
+func (c *Client) Failing() int64 { return c.breakers.failing() }
 
 // Open returns a client for a server, the master that sentinels name, or a cluster. It does not connect yet.
 func Open(settings config.Redis, log *slog.Logger) (*Client, error) {

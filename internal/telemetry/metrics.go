@@ -22,6 +22,8 @@ const namespace = "marquee"
 type Metrics struct {
 	// Requests counts the answers given, and Errors those with a status of 500 or more.
 	Requests, Errors atomic.Int64
+	// TurnedAway counts the connections that were past the limit.
+	TurnedAway atomic.Int64
 
 	registry  *prometheus.Registry
 	durations *prometheus.HistogramVec
@@ -38,6 +40,7 @@ func NewMetrics(version string) *Metrics {
 	}, []string{"method", "route", "status"})}
 	m.series.Store(&map[Answer]prometheus.Observer{})
 	m.registry.MustRegister(m.durations, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.Counter("http_connections_refused_total", "Connections past http.max_connections.", m.TurnedAway.Load)
 	m.Gauge("build_info", "Always 1.", func() float64 { return 1 }, "version", version)
 	return m
 }

@@ -35,7 +35,7 @@ func OpenTotals(ctx context.Context, feed *changes.Feed, log *slog.Logger) (*Tot
 
 // Run keeps the counts current until ctx ends.
 func (t *Totals) Run(ctx context.Context) error {
-	return periodic.Run(ctx, t.log, "fetch view counts", fetchEvery, t.fetch)
+	return periodic.RunOrWake(ctx, t.log, "fetch view counts", fetchEvery, t.feed.Replaced(), t.fetch)
 }
 
 // Of returns a notice's count.

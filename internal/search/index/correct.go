@@ -27,8 +27,11 @@ func (x *Index) Correct(text string, now time.Time) string {
 		return ""
 	}
 	// The whole query is tried in the other layout first, since a short word can exist in both.
-	if switched := inOtherLayout(strings.Join(typed, " ")); switched != "" && x.isWritten(switched, now) {
+	if switched := inOtherLayout(strings.Join(typed, " ")); switched != "" && x.isMeant(switched, now) {
 		return switched
+	}
+	if spaced := x.respace(typed, now); spaced != "" {
+		return spaced
 	}
 	meant := slices.Clone(typed)
 	var unknown []int
@@ -51,7 +54,7 @@ func (x *Index) Correct(text string, now time.Time) string {
 // respell returns the best spelling near a word that some document has together with the context.
 func (x *Index) respell(word, context string, now time.Time) string {
 	bare := strings.TrimFunc(word, unicode.IsPunct)
-	if switched := inOtherLayout(bare); switched != "" && x.support(switched+" "+context, now).found() && x.isWritten(switched, now) {
+	if switched := inOtherLayout(bare); switched != "" && x.support(switched+" "+context, now).found() && x.isMeant(switched, now) {
 		return strings.Replace(word, bare, switched, 1)
 	}
 	type spelling struct {
@@ -86,8 +89,22 @@ func (x *Index) respell(word, context string, now time.Time) string {
 // isWritten reports whether a live document has the very words. Having their terms is not enough for
 // what is shown to people: "refunde" has the stem of "refund".
 func (x *Index) isWritten(text string, now time.Time) bool {
-	return x.InOneDocument(NewPhrase(text), now)
+	p := NewPhrase(text)
+	return slices.ContainsFunc(x.candidates(p, now, false), func(d *Document) bool {
+		title := wordsOf(d.Title)
+		return p.isAmong(title) || p.isAmong(slices.Concat(title, []string{"."}, wordsOf(d.text())))
+	})
 }
+
+// isMeant is isWritten for keys that were all typed, and so in English need only be a form of what is written.
+func (x *Index) isMeant(switched string, now time.Time) bool {
+	if strings.ContainsFunc(switched, isHangul) {
+		return x.isWritten(switched, now)
+	}
+	return x.support(switched, now).found()
+}
+
+func isNotALetter(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }
 
 func isJamo(r rune) bool { return 'ㄱ' <= r && r <= 'ㅣ' }
 
@@ -111,8 +128,7 @@ func slips(word string) iter.Seq[string] {
 			keys, alphabet = strings.ToLower(word), alphabet[:26]
 		}
 		// A short word is one key from too many others, and in a code or a number every key is meant.
-		notALetter := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }
-		if len(keys) < 4 || len(keys) > longestCorrected || strings.ContainsFunc(keys, notALetter) || korean && !strings.ContainsFunc(word, isHangul) {
+		if len(keys) < 4 || len(keys) > longestCorrected || strings.ContainsFunc(keys, isNotALetter) || korean && !strings.ContainsFunc(word, isHangul) {
 			return
 		}
 		try := func(slip string) bool {

@@ -50,6 +50,15 @@ func TestWhatIsFound(t *testing.T) {
 		{"코로나19 대응", "코로나 19", "<mark>코로나19</mark> 대응"},
 		{"v3.2 costs 5,000", "5000", "v3.2 costs <mark>5,000</mark>"},
 		{`<b>"x"</b> & y`, "y", "&lt;b&gt;&#34;x&#34;&lt;/b&gt; &amp; <mark>y</mark>"},
+		{"Version 2.1.0", "v2.1.0", "Version <mark>2.1.0</mark>"},
+		{"a gift card", "giftcard", "a <mark>gift</mark> <mark>card</mark>"},
+		{"a card, a gift", "giftcard", ""},
+		{"Password", "pass word", "<mark>Password</mark>"},
+		{"Refunds", "ㄱㄷ려ㅜㅇ", "<mark>Refunds</mark>"},
+		{"새 정부지원금", `"정부 지원"`, "새 <mark>정부지원</mark>금"},
+		{"지원 정부", `"정부 지원"`, ""},
+		{"a Ｇift-Card", `"gift card"`, "a <mark>Ｇift</mark>-<mark>Card</mark>"},
+		{"regift card, gift", `"gift card"`, ""},
 		{"환불 안내", "배송", ""},
 		{"the party", "art", ""},
 		{"the party", "the meeting", ""},
@@ -177,6 +186,7 @@ func TestPhrases(t *testing.T) {
 	x := New()
 	put(x, 1, "정기 서버 점검 안내 (K-방역)", "질병신고 환불은 즉시 발표합니다. The class assessment")
 	put(x, 2, "다른 소식", "바보 상자")
+	put(x, 3, "대통령 방문", "개 당 첫 새끼 "+strings.Repeat("그리고 ", 20)+"쓰레기 수거")
 	for _, c := range []struct {
 		typed, spelling   string
 		inTitle, inOneDoc bool
@@ -191,6 +201,9 @@ func TestPhrases(t *testing.T) {
 		{"발표", "발표", false, true},
 		{"병신", "병신", false, false},
 		{"서버 바보", "서버 바보", false, false},
+		{"대통령 쓰레기", "대통령 쓰레기", false, false},
+		{"대통령 개 새끼", "대통령 개 새끼", false, false},
+		{"첫 새끼", "첫 새끼", false, true},
 		{"시발", "시발", false, false},
 		{"시 발", "시 발", false, false},
 		{"class", "class", false, true},
@@ -201,5 +214,25 @@ func TestPhrases(t *testing.T) {
 		if inTitle, inOneDoc := x.InTitle(p, now), x.InOneDocument(p, now); p.Spelling != c.spelling || inTitle != c.inTitle || inOneDoc != c.inOneDoc {
 			t.Errorf("%q: spelled %q, in a title %v, in one document %v", c.typed, p.Spelling, inTitle, inOneDoc)
 		}
+	}
+}
+
+func TestAPhraseHoldsABlockedKey(t *testing.T) {
+	for typed, key := range map[string]string{"n번방의": "n번방", "19금 영상": "19금", "Refunds": "refund", "big SALE today": "bigsale", "class": "!ass"} {
+		key, innocent := strings.CutPrefix(key, "!")
+		if NewPhrase(typed).Holds(key) == innocent {
+			t.Errorf("%q and %q: got %v", typed, key, innocent)
+		}
+	}
+}
+
+func TestASynonymNeedsAllItsWordsAndTakesAPlural(t *testing.T) {
+	x := New()
+	put(x, 1, "Welcome back", "")
+	put(x, 2, "Your money back", "")
+	put(x, 3, "환불 안내", "")
+	synonyms := NewSynonyms([][]string{{"환불", "refund", "money back"}})
+	if r := x.Search(Query{Text: "refunds", Now: now, Limit: 9, Synonyms: synonyms}); r.Total != 2 {
+		t.Errorf("got %+v", r)
 	}
 }

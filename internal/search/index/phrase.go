@@ -47,14 +47,14 @@ func NewPhrase(text string) Phrase {
 
 var connectors = setOf(`- · & / ' .`)
 
-// Holds reports whether the phrase has another's key in it: anywhere if that is Korean, since
-// Korean compounds have no spaces, and otherwise as whole words.
+// Holds reports whether the phrase has another's key in it: anywhere if that has Korean, since
+// Korean compounds have no spaces, and otherwise as whole words or another form of one.
 func (p Phrase) Holds(key string) bool {
-	if !strings.Contains(p.Key, key) {
-		return false
+	if strings.ContainsFunc(key, func(r rune) bool { return scriptOf(r) != alphabetic }) {
+		return strings.Contains(p.Key, key)
 	}
-	first, _ := utf8.DecodeRuneInString(key)
-	return scriptOf(first) != alphabetic || hasRun(p.words, key, func(rest string) bool { return rest == "" })
+	return hasRun(p.words, key, func(rest string) bool { return rest == "" }) ||
+		slices.ContainsFunc(p.words, func(w string) bool { return w[0] == key[0] && stem(w) == stem(key) })
 }
 
 // InTitle reports whether the phrase, spaced in any way, is an unbroken run of whole words in the
@@ -65,15 +65,34 @@ func (x *Index) InTitle(p Phrase, now time.Time) bool {
 	})
 }
 
-// InOneDocument reports whether one live document holds every word of the phrase.
+// nearness is how many other words may lie among those of a phrase.
+const nearness = 10
+
+// InOneDocument reports whether one live document holds every word of the phrase, near each other. A
+// long notice has some innocent use of nearly any word, and of every single syllable, so a phrase with
+// one of those must be there just as it is.
 func (x *Index) InOneDocument(p Phrase, now time.Time) bool {
+	exact := slices.ContainsFunc(p.words, func(w string) bool { return len(w) == len("가") && strings.ContainsFunc(w, isHangul) })
 	return slices.ContainsFunc(x.candidates(p, now, false), func(d *Document) bool {
-		holdsAll := func(held []string) bool {
-			return !slices.ContainsFunc(p.words, func(w string) bool { return !holds(held, w) })
-		}
 		title := wordsOf(d.Title)
-		return holdsAll(title) || holdsAll(slices.Concat(title, []string{"."}, wordsOf(d.text())))
+		if p.isAmong(title) && (!exact || holds(title, p.Key)) {
+			return true
+		}
+		held := slices.Concat(title, []string{"."}, wordsOf(d.text()))
+		if !p.isAmong(held) {
+			return false
+		}
+		for first := range held {
+			if near := held[first:min(len(held), first+len(p.words)+nearness)]; p.isAmong(near) && (!exact || holds(near, p.Key)) {
+				return true
+			}
+		}
+		return false
 	})
+}
+
+func (p Phrase) isAmong(held []string) bool {
+	return !slices.ContainsFunc(p.words, func(w string) bool { return !holds(held, w) })
 }
 
 func wordsOf(text string) []string {

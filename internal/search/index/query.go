@@ -1,6 +1,7 @@
 package index
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,9 +21,14 @@ type queryTerm struct {
 	list    *postings
 }
 
+// version matches the v of v2.1, which a document may not have. One that has it is indexed without it too.
+var version = regexp.MustCompile(`\b[vV](\d+\.\d)`)
+
 // parse returns the distinct terms of a query.
 func parse(text string) []queryTerm {
-	text = compose(text)
+	if text = compose(text); strings.ContainsAny(text, "vV") {
+		text = version.ReplaceAllString(text, "$1")
+	}
 	var terms, stops []queryTerm
 	for t := range tokens(text) {
 		q := queryTerm{term: t.term, literal: t.role == whole, essential: t.role == whole, typed: text[t.start:t.end]}

@@ -67,8 +67,10 @@ func (x *Index) Search(q Query) Result {
 	result, complete := x.search(q)
 	if !complete {
 		if q.Text = x.Correct(q.Text, q.Now); q.Text != "" {
-			result, _ = x.search(q)
-			result.Corrected = q.Text
+			if corrected, _ := x.search(q); corrected.Total > 0 {
+				result = corrected
+				result.Corrected = q.Text
+			}
 		}
 		// Any notice that comes or goes may change what is corrected.
 		result.Until = x.nextChange(q.Now)

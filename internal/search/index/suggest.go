@@ -49,9 +49,10 @@ func hasPrefixUnspaced(text, prefix string) bool {
 }
 
 // Titles returns the live documents in whose titles some words continue what is being typed: those
-// that start with it first, and then the newest. until is when a publication or an expiry changes the answer.
+// in its language first, then those that start with it, then the newest. until is when a publication or an expiry changes the answer.
 func (x *Index) Titles(text string, now time.Time, limit int) (titled []*Document, until time.Time) {
 	typed := Typing(text)
+	korean := keyboard.Keys(text) != text
 	var wanted starts
 	wanted.note(typed)
 	x.mu.RLock()
@@ -62,6 +63,9 @@ func (x *Index) Titles(text string, now time.Time, limit int) (titled []*Documen
 			m := match{slot: uint32(slot)}
 			if hasPrefixUnspaced(d.typing, typed) {
 				m.score = 1
+			}
+			if strings.ContainsFunc(d.Title, isHangul) == korean { // the other is a guess that the layout was wrong
+				m.score += 2
 			}
 			best.offer(m)
 		}

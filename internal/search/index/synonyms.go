@@ -1,6 +1,9 @@
 package index
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	// longestSynonym is the most words of a query that are looked up together.
@@ -9,7 +12,7 @@ const (
 	mostVariants = 12
 )
 
-// Synonyms maps the key of a phrase to the others that mean the same.
+// Synonyms maps the stem of a phrase's key to the others that mean the same.
 type Synonyms map[string][]string
 
 // NewSynonyms makes each term of a group stand for the others.
@@ -17,7 +20,7 @@ func NewSynonyms(groups [][]string) Synonyms {
 	s := Synonyms{}
 	for _, group := range groups {
 		for i, term := range group {
-			key := NewPhrase(term).Key
+			key := stem(NewPhrase(term).Key)
 			s[key] = slices.Concat(s[key], group[:i], group[i+1:])
 		}
 	}
@@ -47,11 +50,14 @@ func (s Synonyms) variants(text string) []string {
 	for i, first := range pieces {
 		key := ""
 		for _, last := range pieces[i:min(len(pieces), i+longestSynonym)] {
-			others := s[key+last.whole]
+			others := s[stem(key+last.whole)]
 			if others == nil {
-				others = s[key+last.bare]
+				others = s[stem(key+last.bare)]
 			}
 			for _, other := range others {
+				if strings.Contains(other, " ") { // or half of its words would be enough
+					other = `"` + other + `"`
+				}
 				variants = append(variants, text[:first.start]+" "+other+" "+text[last.end:])
 			}
 			key += last.whole
