@@ -37,7 +37,7 @@ func main() {
 
 func serveCommand(use, short string) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
-	withDemo := cmd.Flags().Bool("demo", false, "fill an empty store with sample notices")
+	withDemo := cmd.Flags().Bool("demo", false, "fill an empty store with sample content")
 	cmd.Flags().String("addr", "", "the address to listen on, in place of http.addr")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return serve(cmd, *withDemo) }
 	return cmd

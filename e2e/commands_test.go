@@ -18,6 +18,8 @@ func TestTheDemoServesBothLanguagesAndFillsOnlyOnce(t *testing.T) {
 			testenv.Equal(t, "live notices", n.Get("/notices").Int("total"), 12)
 			testenv.Equal(t, "Korean", n.Search("서버점검").Each("title"), "정기 서버 점검 안내")
 			testenv.Equal(t, "English", n.Search("maintenance").Each("title"), "Scheduled server maintenance on Tuesdays")
+			testenv.Eventually(t, "the Top-10 is full", func() bool { return strings.Count(n.Get("/search/popular").Each("term"), "|") >= 6 })
+			testenv.Equal(t, "drops", n.Get("/drops").Each("kind"), "coupon|seats")
 			n.stop()
 		}
 	})

@@ -105,7 +105,7 @@ func TestACrowdGetsExactlyWhatThereIsWhateverFails(t *testing.T) {
 	for i := range seats {
 		seats[i] = fmt.Sprint("S", i)
 	}
-	inBothModes(t, func(t *testing.T, s site) {
+	inBothModes(t, func(_ *testing.T, s site) {
 		s.settings["auth.external.secret"], s.settings["redis.timeout"] = testenv.ExternalSecret, "100ms"
 		nodes := []server{s.start()}
 		if s.redis != nil {

@@ -19,7 +19,7 @@ type listener struct {
 }
 
 func (n server) listen(query string) *listener {
-	answer, err := http.Get(n.URL + "/api/v1/events" + query) //nolint:bodyclose // The cleanup does.
+	answer, err := http.Get(n.URL + "/api/v1/events" + query)
 	testenv.Check(n.T, err)
 	n.T.Cleanup(func() { _ = answer.Body.Close() })
 	l := &listener{t: n.T, status: answer.StatusCode}

@@ -89,11 +89,12 @@ func (s *server) listClaims(c *gin.Context, _ caller) {
 	case status != "all":
 		filter.Statuses = []models.ClaimStatus{models.ClaimStatus(status)}
 	}
-	if p.err != nil {
+	switch {
+	case p.err != nil:
 		s.fail(c, p.err)
-	} else if asCSV {
+	case asCSV:
 		s.sendClaimsFile(c, filter)
-	} else {
+	default:
 		s.sendClaimsPage(c, filter, page)
 	}
 }

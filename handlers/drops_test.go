@@ -27,12 +27,12 @@ func (s site) redeem(id int, code string) testenv.Reply {
 }
 
 // refusedFromMemory waits until a stranger is refused although the drop's table is gone.
-func (s site) refusedFromMemory(id int, wish fields, code string) {
+func (s site) refusedFromMemory(id int, code string) {
 	stranger := s.buyer("stranger")
 	testenv.Eventually(s.T, "the node knows the drop as "+code, func() bool {
-		testenv.Equal(s.T, "a stranger", stranger.Claim(id, wish).Outcome(), code)
+		testenv.Equal(s.T, "a stranger", stranger.Claim(id, nil).Outcome(), code)
 		defer s.settings.SQL(s.T).Break("marquee_drops")()
-		return stranger.Claim(id, wish).Outcome() == code
+		return stranger.Claim(id, nil).Outcome() == code
 	})
 }
 
@@ -42,7 +42,7 @@ func TestACouponIsWonOnceAndRedeemedOnce(t *testing.T) {
 	won := one.Claim(id, nil).Want(201)
 	testenv.Equal(t, "the claim", fmt.Sprint(won.Value("status"), " ", won.Value("position"), won.Value("seats"), won.Value("quantity"), won.Value("expires_at")), "granted 1 [] 1 <nil>")
 	testenv.Equal(t, "the next position", s.buyer("two").Claim(id, fields{}).Want(201).Int("position"), 2)
-	s.refusedFromMemory(id, nil, "sold_out")
+	s.refusedFromMemory(id, "sold_out")
 	testenv.Equal(t, "asking again once sold out", one.Claim(id, nil).Want(200).Body, won.Body)
 
 	typed := strings.ToLower(strings.ReplaceAll(won.Text("code"), "-", ""))
@@ -58,7 +58,7 @@ func TestAUnitCancelledOnceSoldOutIsClaimedUnderANewCode(t *testing.T) {
 	for _, terms := range []fields{{"kind": "coupon", "quantity": 1}, {"kind": "coupon", "quantity": 1, "codes": []string{" first ", "spare"}}} {
 		id := s.NewDrop(terms)
 		first := s.buyer("one").Claim(id, nil).Want(201)
-		s.refusedFromMemory(id, nil, "sold_out")
+		s.refusedFromMemory(id, "sold_out")
 		s.Fulfil(first, "cancel").Want(200)
 		second := s.buyer("two").Claim(id, nil).Want(201)
 		testenv.Equal(t, "the code is new", second.Text("code") != first.Text("code"), true)
@@ -108,7 +108,7 @@ func TestStockKeepsToItsLimitsAndAKeyIsItsOwners(t *testing.T) {
 	testenv.Equal(t, "outcomes",
 		[]string{buy(one, 2), buy(one, 1), buy(s.buyer("one"), 2), buy(two, 4), buy(two, 2), buy(s.buyer("three"), 2), buy(s.buyer("one"), 1)},
 		[]string{"ok", "idempotency_key_reused", "limit_reached", "limit_reached", "ok", "sold_out", "ok"})
-	s.refusedFromMemory(id, nil, "sold_out")
+	s.refusedFromMemory(id, "sold_out")
 	two.Claim(id, fields{"quantity": 2}).Want(200)
 	s.changeDrop(id, fields{"claimants": "backend"}).Want(200)
 	two.Claim(id, fields{"quantity": 2}).Want(200)
@@ -155,7 +155,7 @@ func TestADropOpensAndClosesOnTimeAndIsOnTheHomeScreenBetween(t *testing.T) {
 	s := newShop(t)
 	id := s.NewDrop(fields{"name": "sale", "kind": "coupon", "quantity": 9, "opens_at": time.Now().Add(time.Hour)})
 	onHome := func() string { return testenv.Pluck(s.Get("/home").Value("drops"), "name") }
-	s.refusedFromMemory(id, nil, "not_open")
+	s.refusedFromMemory(id, "not_open")
 	testenv.Equal(t, "listed, and at home", s.Get("/drops").Each("status")+onHome(), "scheduled")
 
 	calledOff := s.NewDrop(fields{"kind": "coupon", "quantity": 9, "opens_at": time.Now().Add(time.Hour)})
@@ -170,7 +170,7 @@ func TestADropOpensAndClosesOnTimeAndIsOnTheHomeScreenBetween(t *testing.T) {
 
 	s.changeDrop(id, fields{"closes_at": time.Now().Add(time.Second)}).Want(200)
 	testenv.Eventually(t, "it closes", func() bool { return onHome()+s.Get("/drops").Each("name") == "" })
-	s.refusedFromMemory(id, nil, "closed")
+	s.refusedFromMemory(id, "closed")
 	one.Claim(id, nil).Want(200)
 	s.changeDrop(id, fields{"closes_at": nil}).Want(200)
 	s.buyer("two").Claim(id, nil).Want(201)
