@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +30,7 @@ const (
 type importInput struct {
 	Format   string `query:"format" enum:"jsonl,json,csv,tsv,xlsx" doc:"Unless given, the file's first characters decide. Any may be gzipped."`
 	Encoding string `query:"encoding" doc:"Such as cp949. Unless given, UTF-8 or what a byte order mark says."`
+	Timezone string `query:"timezone" doc:"Of dates that name none, such as Asia/Seoul. The server's, unless given."`
 	DryRun   bool   `query:"dry_run" doc:"Report what would change, and change nothing."`
 	RawBody  []byte `contentType:"application/octet-stream"`
 }
@@ -78,6 +80,16 @@ func (s *server) transfers(kind string, do func(context.Context, *gin.Context) e
 
 func (s *server) importNotices(ctx context.Context, c *gin.Context) (err error) {
 	options := importer.Options{Format: c.Query("format"), Encoding: c.Query("encoding"), Zone: s.Zone}
+	for name := range c.Request.URL.Query() {
+		if !slices.Contains([]string{"format", "encoding", "timezone", "dry_run"}, name) { // it may be a misspelt dry_run
+			return input.Invalid("query", "may have only format, encoding, timezone and dry_run")
+		}
+	}
+	if zone := c.Query("timezone"); zone != "" {
+		if options.Zone, err = time.LoadLocation(zone); err != nil {
+			return input.Invalid("timezone", "must be an IANA zone name, such as Asia/Seoul")
+		}
+	}
 	// A bare ?dry_run means one, and so must never import.
 	if value, given := c.GetQuery("dry_run"); given {
 		if options.DryRun, err = strconv.ParseBool(cmp.Or(value, "true")); err != nil {

@@ -146,7 +146,7 @@ func (m Merge) Create(rows []Match) error {
 		ids, err := scan[[]int64](m.db.Raw(`INSERT INTO marquee_notices
 				(external_id, title, body, category, pinned, status, publish_at, expire_at, created_at, updated_at)
 			SELECT external_id, title, body, COALESCE(category, ''), COALESCE(pinned, FALSE), COALESCE(status, 'published'),
-				CASE WHEN status = 'draft' THEN publish_at ELSE COALESCE(publish_at, @now) END, expire_at,
+				CASE WHEN status = 'draft' THEN publish_at ELSE COALESCE(publish_at, created_at, @now) END, expire_at,
 				COALESCE(created_at, updated_at, @now), COALESCE(updated_at, created_at, @now)
 			FROM marquee_staged_notices WHERE seq IN (SELECT seq FROM @chunk m) ORDER BY seq RETURNING id`, args...))
 		slices.Sort(ids) // they are given out in order, but need not be returned in it

@@ -122,9 +122,10 @@ func (c *checker) entryOf(r record) (*entry, error) {
 }
 
 func (e *entry) check(now time.Time) error {
-	// A board that has one date for a notice published it then.
-	if e.Status == nil || *e.Status != models.Draft {
-		e.PublishAt.Value = cmp.Or(e.PublishAt.Value, e.createdAt)
+	// A board that has one date for a notice published it then. The merge does the same, for a new notice alone.
+	if given := e.PublishAt.Value; e.Status == nil || *e.Status != models.Draft {
+		e.PublishAt.Value = cmp.Or(given, e.createdAt)
+		defer func() { e.PublishAt.Value = given }()
 	}
 	// Staff can take a notice down with any past expiry, even one before its publication. That is a
 	// slip in a row that somebody typed, and a fact in one that also says when it was last changed.

@@ -123,9 +123,9 @@ func readStatus(e *entry, text string) error {
 func readPinned(e *entry, text string) error {
 	switch wordOf(text) {
 	case "":
-	case "true", "t", "yes", "y", "1", "예", "네", "고정":
+	case "true", "t", "yes", "y", "1", "o", "예", "네", "고정":
 		e.Pinned = new(true)
-	case "false", "f", "no", "n", "0", "아니오", "아니요":
+	case "false", "f", "no", "n", "0", "x", "아니오", "아니요":
 		e.Pinned = new(false)
 	default:
 		return fmt.Errorf("must be true or false, or Y or N, not %.40q", text)

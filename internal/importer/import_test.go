@@ -87,6 +87,14 @@ func TestAnUpdateKeepsWhatTheLineLeavesOut(t *testing.T) {
 	testenv.Equal(t, "cleared", !s.notice(1).Pinned && s.notice(1).ExpireAt == nil && s.notice(1).Category == "", true)
 }
 
+func TestAnOldDateOrAShortRowChangesNoSchedule(t *testing.T) {
+	s := newSite(t)
+	s.load(`{"external_id":"a","title":"t","body":"b","category":"c","publish_at":"2990-01-01","expire_at":"2991-01-01"}`)
+	report, err := importer.Import(t.Context(), s.Feed, strings.NewReader("external_id,title,body,created_at,category,expire_at\na,t,b,2020-01-01\n"), importer.Options{})
+	testenv.Check(t, err)
+	testenv.Equal(t, "unchanged", report.Unchanged, 1)
+}
+
 func TestADryRunChangesNothing(t *testing.T) {
 	s := newSite(t)
 	report, err := importer.Import(t.Context(), s.Feed, strings.NewReader(`{"title":"t","body":"b","author":"x"}`), importer.Options{DryRun: true})

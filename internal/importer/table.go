@@ -92,5 +92,12 @@ func (h *header) recordOf(row sheet.Row) record {
 	for body, i := &r.values[h.body], 0; i < len(rest); i++ {
 		body.text, body.err = body.text+rest[i].text, cmp.Or(body.err, rest[i].err)
 	}
+	// A row that ends early has left its last columns out, which is not to empty them.
+	for at, column := range h.columns {
+		if row.Width > 0 && at >= row.Width && column.bodyPart == 0 && column.value >= 0 {
+			r.values[column.value] = value{}
+		}
+	}
+	r.values = slices.DeleteFunc(r.values, func(v value) bool { return v.field == nil && v.name == "" })
 	return r
 }

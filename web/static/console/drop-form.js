@@ -1,5 +1,6 @@
 import { api } from '../shared/api.js';
 import { fromLocalInput, toLocalInput } from '../shared/format.js';
+import { mistake } from '../shared/http.js';
 import { t } from '../shared/i18n.js';
 import { closeDialog } from '../ui/dialog.js';
 import { kindNames } from '../ui/drops.js';
@@ -20,6 +21,7 @@ const listOf = (text) => text.split(/[,\t\n]/).map((item) => item.trim()).filter
 function seatsOf(item) {
   const [, row, first, last] = /^(.*?)(\d+)\s*~\s*(?:\1)?(\d+)$/.exec(item) ?? [];
   const count = Math.min(Number(last) - Number(first), mostSeats) + 1;
+  if (item.includes('~') && !(count > 0)) throw mistake(t('{item} is not a range such as A1~20.', { item }));
   return count > 0 ? Array.from({ length: count }, (_, i) => row + String(Number(first) + i).padStart(first.length, '0')) : [item];
 }
 

@@ -1,7 +1,7 @@
 import { api } from '../shared/api.js';
 import { explain } from '../shared/explain.js';
 import { useLoad } from '../shared/hooks.js';
-import { refusedAs } from '../shared/http.js';
+import { Problem, refusedAs } from '../shared/http.js';
 import { t } from '../shared/i18n.js';
 import { live } from '../shared/live.js';
 import { navigate } from '../shared/router.js';
@@ -113,7 +113,7 @@ function Editor({ me, read, readAgain }) {
           <button value="published" class="primary" aria-busy=${isBusy}>${isPublished ? t('Save') : publishLabel}</button>
         </div>
       <//>
-      ${error && banner('bad', explain(error))}
+      ${error && banner('bad', error instanceof Problem && error.status === 401 ? t('That was not saved. Once you are signed in, save again.') : explain(error))}
       ${overtaken
         ? conflictWarning(notice, draft.changes, { keepMine: () => save(notice.status, notice.version), takeTheirs: askToDiscard })
         : wasRestored && banner('info', t('Your unsaved changes have been restored.'), html`

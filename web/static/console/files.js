@@ -18,7 +18,9 @@ export function FilesScreen() {
 
   /** @param {{ currentTarget: HTMLInputElement }} event */
   function onChoose({ currentTarget }) {
-    if (currentTarget.files?.length) setChoice({ file: currentTarget.files[0] });
+    const file = currentTarget.files?.[0];
+    if (file && choice && file.name !== choice.file.name) setEncoding(''); // the last file's could garble this one
+    if (file) setChoice({ file });
     currentTarget.value = ''; // so that the same file can be chosen again, once it is corrected
   }
 
@@ -29,7 +31,7 @@ export function FilesScreen() {
         <h2>${t('Import')}</h2>
         <label class="inline-field">
           ${t('Encoding')}
-          <select name="encoding" onChange=${withValue(setEncoding)}>${options(encodings)}</select>
+          <select name="encoding" value=${encoding} onChange=${withValue(setEncoding)}>${options(encodings)}</select>
         </label>
       </div>
       <label class="drop-zone state">
@@ -41,7 +43,7 @@ export function FilesScreen() {
       ${choice && html`<div key=${choice}><${Import} key=${encoding} file=${choice.file} encoding=${encoding} /></div>`}
     </section>
     <section class="card padded stack">
-      <div><h2>${t('Export')}</h2><p class="muted">${t('Every notice, in a file that you can edit and import again.')}</p></div>
+      <div><h2>${t('Export')}</h2><p class="muted">${t('Every notice, in a file that can be imported again. Editing the title or body of one without an external_id makes a new notice.')}</p></div>
       <div class="actions">
         ${['xlsx', 'csv', 'jsonl'].map((format) => downloadLink(format.toUpperCase(), `/admin/notices/export?format=${format}`))}
       </div>
@@ -52,8 +54,9 @@ export function FilesScreen() {
 function Import({ file, encoding }) {
   const [done, setDone] = useState(/** @type {Api.ImportResult | null} */ (null));
 
+  const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone; // in which the console shows every time
   /** @type {(dry_run: boolean) => Promise<Api.ImportResult>} */
-  const send = (dry_run) => api.post('/admin/notices/import', file, { query: { encoding, dry_run } });
+  const send = (dry_run) => api.post('/admin/notices/import', file, { query: { encoding, timezone, dry_run } });
   const trial = useLoad(() => send(true), []);
 
   if (done) return banner('good', `${t('Imported.')} ${counts(done)}`, html`

@@ -1,5 +1,6 @@
 import { api, newIdempotencyKey } from '../shared/api.js';
 import { useLoad } from '../shared/hooks.js';
+import { mistake } from '../shared/http.js';
 import { t } from '../shared/i18n.js';
 import { here, navigate, pageParam, param } from '../shared/router.js';
 import { closeDialog, confirm, openDialog } from '../ui/dialog.js';
@@ -24,6 +25,7 @@ export function LeaderboardsScreen() {
 
   /** @type {Submit} */
   async function create({ name, ...rules }) {
+    if (boards.data?.items.some((board) => board.name === name)) throw mistake(t('There is a leaderboard with that name already.'));
     await api.put(pathOf(name), rules);
     closeDialog();
     boards.reload();

@@ -172,14 +172,17 @@ export default {
   'Korean Windows (CP949)': '한국어 Windows(CP949)',
   'Western Windows (1252)': '서유럽어 Windows(1252)',
   'Import and export': '가져오기·내보내기',
+  'That was not saved. Once you are signed in, save again.': '저장되지 않았습니다. 로그인한 뒤 다시 저장하세요.',
+  '{item} is not a range such as A1~20.': '{item}: A1~20 같은 범위가 아닙니다.',
+  'There is a leaderboard with that name already.': '같은 이름의 리더보드가 이미 있습니다.',
   Import: '가져오기',
   Encoding: '인코딩',
   'Drop a file here, or choose one': '파일을 끌어다 놓거나 눌러서 선택하세요',
   'XLSX, CSV, TSV, JSON or JSONL, with a title and a body column. You will see what changes before anything does.':
     '제목과 내용 열이 있는 XLSX, CSV, TSV, JSON, JSONL 파일. 적용하기 전에 바뀔 내용을 먼저 보여 드립니다.',
   Export: '내보내기',
-  'Every notice, in a file that you can edit and import again.':
-    '모든 공지를 파일로 받습니다. 고친 뒤 다시 가져올 수 있습니다.',
+  'Every notice, in a file that can be imported again. Editing the title or body of one without an external_id makes a new notice.':
+    '모든 공지를 다시 가져올 수 있는 파일로 받습니다. external_id가 없는 공지는 제목이나 내용을 고치면 새 공지가 됩니다.',
   'Imported.': '가져오기를 마쳤습니다.',
   'See the notices': '공지 보기',
   'Import {count} {notice|notices}': '공지 {count}건 가져오기',

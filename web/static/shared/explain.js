@@ -49,6 +49,7 @@ const byField = () => ({
  */
 export function explain(error) {
   if (!(error instanceof Problem)) return t('Something went wrong: {detail}', { detail: String(error) });
+  if (error.code === 'mistake') return error.message;
   const known = byCode()[error.code] ?? byField()[error.errors[0]?.field];
   if (known) return known;
   if (error.status === 401) return t('Your sign-in has expired. Sign in again.');

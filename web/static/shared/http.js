@@ -18,6 +18,12 @@ export class Problem extends Error {
 }
 
 /**
+ * A problem that a form finds for itself, in words that are already the person's own.
+ * @param {string} detail
+ */
+export const mistake = (detail) => new Problem({ status: 422, code: 'mistake', detail });
+
+/**
  * @param {unknown} error
  * @param {string} code
  */
