@@ -3,7 +3,7 @@ package e2e
 import (
 	"bytes"
 	"compress/gzip"
-	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -128,25 +128,30 @@ func TestARestoreIsAllOrNothingAndLeavesNothingOldInACache(t *testing.T) {
 	})
 }
 
-func TestABackupTakenUnderLoadIsOfOneMoment(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s site) {
-		n := s.start()
-		drop := n.NewDrop(fields{"kind": "stock", "quantity": 1e6, "per_user": 1e6})
-		claim := func() { n.Admin().Do("POST", fmt.Sprintf("/admin/drops/%d/claims", drop), fields{"subject": "s"}) }
-		claim()
-		stop := testenv.Background(t, func(ctx context.Context) error {
-			for ctx.Err() == nil {
-				claim()
-			}
-			return nil
-		})
-		file := s.backUp()
-		stop()
-		other := site{T: t, settings: testenv.Embedded(t)}
-		other.mustRun("restore", file)
-		sql := other.settings.SQL(t)
-		testenv.Equal(t, "claims, and the drop's count of them", sql.Int("SELECT count(*) FROM marquee_claims"), sql.Int("SELECT taken FROM marquee_drops"))
+func TestABackupIsOfOneMomentAndHoldsUpNoWrite(t *testing.T) {
+	s := sharedSite(t)
+	n, sql := s.start(), s.settings.SQL(t)
+	drop := n.NewDrop(fields{"kind": "stock", "quantity": 9})
+
+	// This table comes after the claims and before the drops, so the backup stops between them.
+	tx, err := sql.Begin()
+	testenv.Check(t, err)
+	_, err = tx.Exec("LOCK TABLE marquee_codes")
+	testenv.Check(t, err)
+	file, done := filepath.Join(t.TempDir(), "backup"), make(chan error, 1)
+	go func() {
+		_, err := s.run("backup", file)
+		done <- err
+	}()
+	testenv.Eventually(t, "the backup waits", func() bool {
+		return sql.Int("SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = CAST('marquee_codes' AS regclass)") > 0
 	})
+	n.Admin().Do("POST", fmt.Sprintf("/admin/drops/%d/claims", drop), fields{"subject": "s"}).Want(201)
+	testenv.Check(t, errors.Join(tx.Rollback(), <-done))
+
+	other := site{T: t, settings: testenv.Embedded(t)}
+	other.mustRun("restore", file)
+	testenv.Equal(t, "claims, and the drop's count of them", other.settings.SQL(t).Int("SELECT (SELECT count(*) FROM marquee_claims) + taken FROM marquee_drops"), 0)
 }
 
 // Each release adds its fixtures with -write-fixtures, and none is ever changed or removed.

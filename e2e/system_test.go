@@ -145,6 +145,7 @@ func (s *system) cutOffOneNode() {
 }
 
 func (s *system) killNode() {
+	s.endure() // until the views of the fault before have left its memory, so that they must all be counted
 	n := s.nodes[s.victim()]
 	n.kill()
 	s.nodes[0].Create(fields{"title": "the others go on"})
