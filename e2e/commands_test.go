@@ -59,7 +59,7 @@ func TestCommandsSayWhatTheyAreAndWhatIsWrong(t *testing.T) {
 		{[]string{"--config", "missing.yaml"}, true, "missing.yaml"},
 		{[]string{"sevre"}, true, "unknown command"},
 		{[]string{"import", "missing.jsonl"}, true, "missing.jsonl"},
-		{[]string{"import", write("n.jsonl.gz", "this is not gzip")}, true, "gzip"},
+		{[]string{"import", write("n.jsonl.gz", "\x1f\x8b\x08 and then nothing that is gzip")}, true, "gzip"},
 		{[]string{"import", write("n.jsonl", `{"title":"t","body":"b"}`+"\n{}")}, true, "line 2: title is required"},
 		{[]string{"import", write("n.jsonl", `{"title":"t","body":"b"}`)}, false, "1 created"},
 	} {

@@ -159,11 +159,14 @@ func (c *checker) claim(random *rand.Rand) {
 	reply := c.insist(random, func(n testenv.Client) testenv.Reply {
 		return n.Admin().Do("POST", fmt.Sprintf("/admin/drops/%d/claims", drop), buyer)
 	})
-	if reply.Outcome() == "sold_out" {
+	switch {
+	case reply.Outcome() == "sold_out":
 		drop = c.insist(random, func(n testenv.Client) testenv.Reply {
 			return n.Admin().Do("POST", "/admin/drops", fields{"name": "next", "kind": "coupon", "quantity": unitsPerDrop})
 		}).Int("id")
-	} else if reply.Int("position") < 1 || reply.Int("position") > unitsPerDrop {
+	case reply.Outcome() != "ok":
+		c.broken("lost durable write", "drop %d: %s", drop, reply.Body)
+	case reply.Int("position") > unitsPerDrop:
 		c.broken("oversold unit", "%s", reply.Body)
 	}
 	c.mu.Lock()
@@ -180,9 +183,10 @@ func (c *checker) view(random *rand.Rand) {
 	reply := c.send(random, func(n testenv.Client) testenv.Reply {
 		return n.With("User-Agent", fmt.Sprint(random.Int())).Get("/notices/%d", v.id)
 	})
-	if reply.Status == 200 {
+	switch reply.Status {
+	case 200:
 		v.counted.Add(1)
-	} else if reply.Status == 0 {
+	case 0:
 		v.maybe.Add(1)
 	}
 }

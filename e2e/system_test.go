@@ -37,7 +37,7 @@ func newSystem(t *testing.T, mode string, random *rand.Rand) *system {
 	s.settings["auth.registration"] = "on"
 	s.nodes = make([]server, len(s.inRotation))
 	testenv.Together(len(s.nodes), func(i int) { // on an empty database
-		own := s.site.with("database.url", s.through("postgres"+strconv.Itoa(i), database))
+		own := s.with("database.url", s.through("postgres"+strconv.Itoa(i), database))
 		s.nodes[i] = own.start()
 		s.inRotation[i].Store(true)
 	})

@@ -25,7 +25,8 @@ func (s *server) observe(c *gin.Context) {
 	if level >= s.Config.Log.Level {
 		defer s.logRequest(c, level, requestID(c), time.Now())
 	}
-	defer s.count(c, time.Since(s.started)) // which reads one clock, where time.Now reads two
+	start := time.Since(s.started) // which reads one clock, where time.Now reads two
+	defer s.count(c, start)
 	defer s.recoverPanic(c)
 	c.Next()
 }

@@ -27,10 +27,10 @@ func (d *Drops) Cancel(ctx context.Context, id int64) (StaffClaim, error) {
 	c, err := d.end(ctx, id, func(l *locked, c *models.Claim) error {
 		if c.Status == models.Redeemed {
 			return ErrRedeemed
-		} else if ended(c) != nil {
-			return nil
+		} else if c.Status == models.Held || c.Status == models.Granted {
+			return l.record(ctx, "claim.cancel", c)
 		}
-		return l.record(ctx, "claim.cancel", c)
+		return nil
 	})
 	return staffClaimOf(c), err
 }

@@ -30,7 +30,7 @@ func (h *Hub) Stream(ctx context.Context, client string, wanted []string, send f
 			}
 		}
 		if len(fresh) > 0 && send(fresh...) != nil {
-			return nil //nolint:nilerr // A client's leaving is how a stream ends.
+			return nil // a client's leaving is how a stream ends
 		}
 		select {
 		case <-now.outdated:

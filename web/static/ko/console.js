@@ -174,7 +174,7 @@ export default {
   'Import and export': '가져오기·내보내기',
   'That was not saved. Once you are signed in, save again.': '저장되지 않았습니다. 로그인한 뒤 다시 저장하세요.',
   '{item} is not a range such as A1~20.': '{item}: A1~20 같은 범위가 아닙니다.',
-  'There is a leaderboard with that name already.': '같은 이름의 리더보드가 이미 있습니다.',
+  'There is a leaderboard with that name already.': '같은 이름의 랭킹이 이미 있습니다.',
   Import: '가져오기',
   Encoding: '인코딩',
   'Drop a file here, or choose one': '파일을 끌어다 놓거나 눌러서 선택하세요',
