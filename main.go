@@ -49,7 +49,7 @@ func serve(cmd *cobra.Command, withDemo bool) (err error) {
 	if err != nil {
 		return err
 	}
-	go cli.TuneCollector(ctx)
+	cli.TuneCollector()
 	n, err := node.Open(ctx, cfg, log)
 	if err != nil {
 		return err

@@ -146,12 +146,19 @@ type wire struct {
 	message func() bool
 }
 
-func (f *wire) client(t *testing.T, like redis.UniversalClient) redis.UniversalClient {
-	options := like.(*redis.Client).Options()
-	client := redis.NewClient(&redis.Options{Addr: options.Addr, Protocol: 2, Dialer: func(ctx context.Context, network, addr string) (net.Conn, error) {
-		conn, err := options.Dialer(ctx, network, addr)
+func (f *wire) client(t *testing.T, like redis.UniversalClient) (client redis.UniversalClient) {
+	dial := new(net.Dialer).DialContext
+	dialer := func(ctx context.Context, network, addr string) (net.Conn, error) {
+		conn, err := dial(ctx, network, addr)
 		return &wired{Conn: conn, wire: f}, err
-	}})
+	}
+	switch like := like.(type) {
+	case *redis.ClusterClient:
+		client = redis.NewClusterClient(&redis.ClusterOptions{Addrs: like.Options().Addrs, Protocol: 2, Dialer: dialer})
+	case *redis.Client:
+		dial = like.Options().Dialer
+		client = redis.NewClient(&redis.Options{Addr: like.Options().Addr, Protocol: 2, Dialer: dialer})
+	}
 	t.Cleanup(func() { testenv.Check(t, client.Close()) })
 	return client
 }

@@ -24,11 +24,12 @@ func (db *DB) MeasureNotices(ctx context.Context) (NoticeExtent, error) {
 // NoticesBetween returns the next notices that are not deleted, after one id and up to another. It
 // stops at either bound, and returns none only at the end.
 func (db *DB) NoticesBetween(ctx context.Context, after, upTo int64, count, bytes int) ([]ViewedNotice, error) {
-	const next = "FROM marquee_notices WHERE id > @after AND id <= @upTo AND deleted_at IS NULL"
+	// Each range has one upper bound. Given two, SQLite would scan to the further for every batch.
+	const next = "FROM marquee_notices WHERE id > @after AND deleted_at IS NULL"
 	return scan[[]ViewedNotice](db.read.WithContext(ctx).Raw(`SELECT *,
 			COALESCE((SELECT views FROM marquee_notice_views WHERE notice_id = id), 0) AS views
 		`+next+` AND id <= (SELECT max(id) FROM (
 			SELECT id, sum(size) OVER (ORDER BY id) - size AS earlier
-			FROM (SELECT id, octet_length(body) AS size `+next+` ORDER BY id LIMIT @count) sized) summed WHERE earlier < @bytes)
+			FROM (SELECT id, octet_length(body) AS size `+next+` AND id <= @upTo ORDER BY id LIMIT @count) sized) summed WHERE earlier < @bytes)
 		ORDER BY id`, map[string]any{"after": after, "upTo": upTo, "count": count, "bytes": bytes}))
 }
