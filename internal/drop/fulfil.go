@@ -25,9 +25,10 @@ func (d *Drops) Confirm(ctx context.Context, id int64) (StaffClaim, error) {
 // Cancel ends a claim that is held or granted, and puts its units back on sale on every node.
 func (d *Drops) Cancel(ctx context.Context, id int64) (StaffClaim, error) {
 	c, err := d.end(ctx, id, func(l *locked, c *models.Claim) error {
-		if c.Status == models.Redeemed {
+		switch c.Status {
+		case models.Redeemed:
 			return ErrRedeemed
-		} else if c.Status == models.Held || c.Status == models.Granted {
+		case models.Held, models.Granted:
 			return l.record(ctx, "claim.cancel", c)
 		}
 		return nil
