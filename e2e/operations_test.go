@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/x509"
 	"encoding/json"
@@ -99,13 +100,31 @@ func TestAnOverloadedNodeRefusesQuicklyServesItsCacheAndRecovers(t *testing.T) {
 
 func TestConnectionsPastTheLimitAreTurnedAwayUntilOthersClose(t *testing.T) {
 	n := site{T: t, settings: testenv.Embedded(t)}.with("http.max_connections", "5").start()
-	var idle []net.Conn
-	for range 6 {
+	ask := func() (net.Conn, int) {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(n.URL, "http://"))
 		testenv.Check(t, err)
-		idle = append(idle, conn)
+		fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n")
+		answer, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		if err != nil { // closing on an unread request resets the connection
+			return conn, 0
+		}
+		defer answer.Body.Close()
+		return conn, answer.StatusCode
 	}
-	answer, _ := io.ReadAll(idle[5])
+	// The check that it had started holds a place until the node notices that it has hung up.
+	var idle []net.Conn
+	testenv.Eventually(t, "five are served", func() bool {
+		if conn, status := ask(); status == 200 {
+			idle = append(idle, conn)
+		} else {
+			testenv.Check(t, conn.Close())
+		}
+		return len(idle) == 5
+	})
+	sixth, err := net.Dial("tcp", strings.TrimPrefix(n.URL, "http://"))
+	testenv.Check(t, err)
+	defer sixth.Close()
+	answer, _ := io.ReadAll(sixth)
 	testenv.Equal(t, "the sixth", strings.HasPrefix(string(answer), "HTTP/1.1 503"), true)
 	for _, conn := range idle {
 		testenv.Check(t, conn.Close())

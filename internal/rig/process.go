@@ -102,8 +102,9 @@ func Listening(addr string) func() bool {
 
 // Answering returns a check that url answers 200.
 func Answering(url string) func() bool {
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 	return func() bool {
-		answer, err := http.Get(url)
+		answer, err := client.Get(url)
 		return err == nil && answer.Body.Close() == nil && answer.StatusCode == http.StatusOK
 	}
 }
