@@ -1,71 +1,70 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
-	"os"
-	"slices"
+	"net/http"
+	"strings"
 	"time"
 
+	"example.com/marquee/bench/report"
 	"example.com/marquee/internal/notice"
 )
-
-// What Marquee's rate should reach, as a multiple of each peer's.
-var goals = map[string]float64{"Bare Gin": 0.85, "Varnish": 1, "Textbook": 8}
-
-// cachedReads measures each kind of cached read beside the three peers, plain and compressed.
-func (b *bench) cachedReads() error {
-	small, err1 := b.noticeOfSize(2000)
-	large, err2 := b.noticeOfSize(5000)
-	searches, err3 := b.searches()
-	if err := errors.Join(err1, err2, err3); err != nil {
-		return err
-	}
-	for _, path := range searches[:min(len(searches), 50)] { // which fills the Top-10
-		if _, err := b.get(path, nil); err != nil {
-			return err
-		}
-	}
-
-	reads := slices.DeleteFunc([]cachedRead{
-		{"Small notice", noticePath(small), true},
-		{"Larger notice", noticePath(large), true},
-		{"List", api + "/notices", false},
-		{"Search page", searches[0], false},
-		{"Top-10", api + "/search/popular", false},
-	}, func(read cachedRead) bool { return !b.only.MatchString(read.name) })
-	if len(reads) > 0 {
-		printHeading("Cached reads", "Read | Server | "+sampleHeading+" | Marquee's ratio | Target", 2)
-	}
-	for _, read := range reads {
-		log.Print("measuring: ", read.name)
-		if err := b.cachedRead(read); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 type cachedRead struct {
 	name, path string
 	viewed     bool
 }
 
-func (b *bench) cachedRead(read cachedRead) error {
+// cachedReads measures each kind of cached read beside the three peers, plain and compressed.
+func (b *bench) cachedReads() error {
+	small, err1 := b.noticeOfSize(2000)
+	medium, err2 := b.noticeOfSize(5000)
+	large, err3 := b.writeNoticeOfSize(50_000)
+	searches, err4 := b.searches()
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
+		return err
+	}
+	for _, path := range searches[:50] { // which fills the Top-10
+		if _, err := b.marquee.get(path, nil); err != nil {
+			return err
+		}
+	}
+
+	table := b.report.Table("Cached reads", "Read | "+sampleHeading+" | ÷ bare Gin | ÷ Varnish | ÷ textbook", 1)
+	ratios := map[string][]float64{}
+	for _, read := range []cachedRead{
+		{"Notice", noticePath(small), true}, {"Notice", noticePath(medium), true}, {"Notice", noticePath(large), true},
+		{"List", api + "/notices", false}, {"Search page", searches[0], false}, {"Top-10", api + "/search/popular", false},
+	} {
+		if err := b.cachedRead(read, table, ratios); err != nil {
+			return err
+		}
+	}
+	b.report.AtLeast("Cached reads ÷ bare Gin", 0.85, "×", ratios["bare Gin"]...)
+	b.report.AtLeast("Cached reads ÷ Varnish", 1, "×", ratios["Varnish"]...)
+	b.report.AtLeast("Cached reads ÷ textbook", 8, "×", ratios["textbook"]...)
+	return nil
+}
+
+// cachedRead adds two rows to the table, and Marquee's ratio to each peer to ratios.
+func (b *bench) cachedRead(read cachedRead, table *report.Table, ratios map[string][]float64) error {
+	var before notice.Counted
+	size, err := b.marquee.get(read.path, &before)
+	name := fmt.Sprintf("%s, %.1f KB", read.name, float64(size)/1000)
+	if err != nil || !b.cases.MatchString(name) {
+		return err
+	}
 	peers, err := b.startPeers(read.path)
 	if err != nil {
 		return err
 	}
-	var before notice.Counted
-	size, err := b.get(read.path, &before)
-	if err != nil {
-		return err
-	}
+	defer stop(peers...)
 	completed := 0
-	for _, form := range []string{fmt.Sprintf("%.1f KB", float64(size)/1000), "gzip"} {
+	for _, form := range []string{"", ", gzip"} {
 		l := gets(read.path)
-		l.gzip = form == "gzip"
+		l.gzip = form != ""
 		trials := []trial{{b.marquee, l}}
 		for _, peer := range peers {
 			trials = append(trials, trial{peer, l})
@@ -75,13 +74,12 @@ func (b *bench) cachedRead(read cachedRead) error {
 			return err
 		}
 		completed += counts[0]
-		fmt.Printf("| **%s, %s** | **Marquee** | %v | | |\n", read.name, form, medians[0])
+		cells := []string{name + form, medians[0].String()}
 		for i, peer := range peers {
-			fmt.Printf("| | %s | %v | %.2f× | %g× |\n", peer.name, medians[i+1], medians[0].rate/medians[i+1].rate, goals[peer.name])
+			ratio := medians[0].rate / medians[i+1].rate
+			cells, ratios[peer.name] = append(cells, fmt.Sprintf("%.2f×", ratio)), append(ratios[peer.name], ratio)
 		}
-	}
-	for _, peer := range peers {
-		_ = peer.process.End(os.Interrupt) // the baselines have no clean way to stop
+		table.Row("%s", strings.Join(cells, " | "))
 	}
 	if read.viewed {
 		return b.checkViews(read.path, before.Views+int64(completed))
@@ -89,13 +87,30 @@ func (b *bench) cachedRead(read cachedRead) error {
 	return nil
 }
 
+// writeNoticeOfSize makes an old notice from the bodies of others, and returns its id.
+func (b *bench) writeNoticeOfSize(size int) (int, error) {
+	var n notice.Notice
+	text := ""
+	for id := 1; len(text) < size; id++ {
+		if _, err := b.marquee.get(noticePath(id), &n); err != nil {
+			return 0, err
+		}
+		text += n.Body + "\n\n"
+	}
+	// The answer has the text twice, as Markdown and as HTML.
+	body, _ := json.Marshal(map[string]string{"title": n.Title, "body": strings.ToValidUTF8(text[:size*48/100], ""), "publish_at": "2000-01-01T00:00:00Z"})
+	_, err := b.marquee.call(http.MethodPost, api+"/admin/notices", b.token, string(body), &n)
+	return int(n.ID), err
+}
+
 // checkViews voids a measurement in which Marquee did not count every view. It may have counted
 // the requests that were in flight when each run ended, too.
 func (b *bench) checkViews(path string, least int64) error {
 	most := least + int64(2*(b.rounds+1)*connections) + 10
+	staffPath := strings.Replace(path, api, api+"/admin", 1) // which counts no view
 	var counted notice.Counted
 	for deadline := time.Now().Add(6 * time.Second); counted.Views < least && time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if _, err := b.get(path, &counted); err != nil {
+		if _, err := b.marquee.call(http.MethodGet, staffPath, b.token, "", &counted); err != nil {
 			return err
 		}
 	}

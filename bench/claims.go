@@ -2,22 +2,17 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"net/http"
 
+	"example.com/marquee/bench/report"
 	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/drop"
-	"example.com/marquee/internal/rig"
 )
 
 const claimConnections = 256
 
 // claims measures durable claims on one drop beside the textbook design, and refusals once it is sold out.
 func (b *bench) claims() error {
-	if !b.only.MatchString("Claims") {
-		return nil
-	}
-	log.Print("measuring: Claims")
 	tokens, err := b.externalPeople(min(10_000, b.count))
 	if err != nil {
 		return err
@@ -31,14 +26,14 @@ func (b *bench) claims() error {
 	onNewDrop := func(terms string, count int, request func(i int) string) trial {
 		l := load{connections: claimConnections}
 		l.before = func(l *load) error {
-			_, err := b.call(http.MethodPost, api+"/admin/drops", key, `{"name":"bench","quantity":10000000,`+terms+`}`, &sale)
+			_, err := b.marquee.call(http.MethodPost, api+"/admin/drops", key, `{"name":"bench","quantity":10000000,`+terms+`}`, &sale)
 			for i := range count {
 				l.requests = append(l.requests, request(i))
 			}
 			return err
 		}
 		l.after = func(requests int) error {
-			_, err := b.call(http.MethodGet, fmt.Sprint(api, "/admin/drops/", sale.ID), key, "", &sale)
+			_, err := b.marquee.call(http.MethodGet, fmt.Sprint(api, "/admin/drops/", sale.ID), key, "", &sale)
 			if err == nil && (int(sale.Claims) < requests || int(sale.Claims) > requests+claimConnections) {
 				err = fmt.Errorf("the run is void: %d claims for %d answers", sale.Claims, requests)
 			}
@@ -54,7 +49,7 @@ func (b *bench) claims() error {
 		}),
 	}
 	if !b.embedded {
-		textbook, err := b.startTextbookShop()
+		textbook, err := b.startTextbook("/readyz", "-database", b.settings["database.url"])
 		if err != nil {
 			return err
 		}
@@ -66,25 +61,22 @@ func (b *bench) claims() error {
 	if err != nil {
 		return err
 	}
-	printHeading("Claims", "Work | "+sampleHeading+" | Ratio | Target", 1)
-	for i, name := range []string{fmt.Sprintf("Stock, for %d people", len(tokens)), "Coupons, by the shop's backend"} {
-		if fmt.Printf("| %s | %v | ", name, medians[i]); b.embedded {
-			fmt.Println("| |")
-		} else {
-			fmt.Printf("%.1f× | 25×, p99 25 ms |\n", medians[i].rate/medians[2].rate)
-		}
+	table := b.report.Table("Claims", "Work | "+sampleHeading, 1)
+	for i, name := range []string{fmt.Sprintf("Stock, for %d people", len(tokens)), "Coupons, by the shop's backend", "The textbook design"}[:len(trials)] {
+		table.Row("%s | %v", name, medians[i])
 	}
 	if !b.embedded {
-		fmt.Printf("| Textbook | %v | | |\n", medians[2])
+		b.report.AtLeast("Durable claims ÷ textbook", 25, "×", medians[0].rate/medians[2].rate, medians[1].rate/medians[2].rate)
 	}
-	return b.soldOut(tokens, key)
+	b.report.AtMost("Durable claims, p99", 25, " ms", millis(medians[0].p99), millis(medians[1].p99))
+	return b.soldOut(tokens, key, table)
 }
 
-func (b *bench) soldOut(tokens []string, key string) error {
+func (b *bench) soldOut(tokens []string, key string, table *report.Table) error {
 	var sale drop.StaffDrop
-	_, err := b.call(http.MethodPost, api+"/admin/drops", key, `{"name":"bench","kind":"coupon","quantity":1000}`, &sale)
+	_, err := b.marquee.call(http.MethodPost, api+"/admin/drops", key, `{"name":"bench","kind":"coupon","quantity":1000}`, &sale)
 	for i := 0; i < int(sale.Quantity) && err == nil; i++ {
-		_, err = b.call(http.MethodPost, fmt.Sprintf("%s/admin/drops/%d/claims", api, sale.ID), key, fmt.Sprintf(`{"subject":"%d"}`, i), nil)
+		_, err = b.marquee.call(http.MethodPost, fmt.Sprintf("%s/admin/drops/%d/claims", api, sale.ID), key, fmt.Sprintf(`{"subject":"%d"}`, i), nil)
 	}
 	if err != nil {
 		return err
@@ -101,20 +93,15 @@ func (b *bench) soldOut(tokens []string, key string) error {
 	late.refused = true
 	medians, _, err := b.alternate(trial{b.marquee, late}, trial{b.marquee, asEach(tokens, "GET "+noticePath(id))})
 	if err == nil {
-		fmt.Printf("| Sold out | %v | %.2f× | 0.8× |\n| A cached notice, signed in | %v | | |\n", medians[0], medians[0].rate/medians[1].rate, medians[1])
+		table.Row("Sold out | %v", medians[0])
+		table.Row("A cached notice, signed in | %v", medians[1])
+		b.report.AtLeast("Claims once sold out ÷ a signed-in read", 0.8, "×", medians[0].rate/medians[1].rate)
 	}
 	return err
 }
 
-func (b *bench) startTextbookShop() (target, error) {
-	addr := rig.FreeAddr()
-	command := serverCore.Command(b.path("baseline"), "-redis", b.redisURL, "-database", b.databaseURL, "-addr", addr)
-	process, err := b.keep(rig.Start(command, b.dir, rig.Answering("http://"+addr+"/readyz")))
-	return target{"Textbook", "http://" + addr, process}, err
-}
-
 func (b *bench) newKey(scope string) (string, error) {
 	var key apikey.NewKey
-	_, err := b.call(http.MethodPost, api+"/admin/keys", b.token, `{"name":"bench","scopes":["`+scope+`"]}`, &key)
+	_, err := b.marquee.call(http.MethodPost, api+"/admin/keys", b.token, `{"name":"bench","scopes":["`+scope+`"]}`, &key)
 	return key.Secret, err
 }

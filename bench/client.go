@@ -4,9 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"example.com/marquee/internal/notice"
 	"example.com/marquee/internal/response"
@@ -16,39 +22,91 @@ const api = "/api/v1"
 
 func noticePath(id int) string { return fmt.Sprint(api, "/notices/", id) }
 
-// call sends one request to Marquee, decodes the answer if into is not nil, and returns its length.
-func (b *bench) call(method, path, token, body string, into any) (int, error) {
-	request, err := http.NewRequest(method, b.marquee.url+path, strings.NewReader(body))
-	if err != nil {
-		return 0, err
-	}
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	answer, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer answer.Body.Close()
-	data, err := io.ReadAll(answer.Body)
-	if answer.StatusCode >= http.StatusMultipleChoices {
-		return 0, fmt.Errorf("%s %s: %s: %s", method, path, answer.Status, data)
-	}
-	if err == nil && into != nil {
-		err = json.Unmarshal(data, into)
-	}
-	return len(data), err
+// A request is sent from this process, where wrk cannot do the job.
+type request struct {
+	method, path, token, body string
 }
 
-func (b *bench) get(path string, into any) (int, error) {
-	return b.call(http.MethodGet, path, "", "", into)
+var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections, DisableCompression: true}, Timeout: 10 * time.Minute}
+
+// send sends a request from one of many addresses, and has take read the answer unless it is a failure.
+func (t target) send(r request, take func(io.Reader) error) error {
+	outgoing, err := http.NewRequest(r.method, t.url+r.path, strings.NewReader(r.body))
+	if err != nil {
+		return err
+	}
+	outgoing.Header.Set("X-Forwarded-For", fmt.Sprint("198.18.", rand.IntN(256), ".", rand.IntN(256)))
+	if r.token != "" {
+		outgoing.Header.Set("Authorization", "Bearer "+r.token)
+	}
+	answer, err := client.Do(outgoing)
+	if err != nil {
+		return err
+	}
+	defer answer.Body.Close()
+	if answer.StatusCode >= http.StatusMultipleChoices {
+		problem, _ := io.ReadAll(answer.Body)
+		return fmt.Errorf("%s %s: %s: %.500s", r.method, r.path, answer.Status, problem)
+	}
+	return take(answer.Body)
+}
+
+func discard(body io.Reader) error {
+	_, err := io.Copy(io.Discard, body)
+	return err
+}
+
+// call sends one request, decodes the answer if into is not nil, and returns its length.
+func (t target) call(method, path, token, body string, into any) (length int, err error) {
+	err = t.send(request{method, path, token, body}, func(answer io.Reader) error {
+		data, err := io.ReadAll(answer)
+		if length = len(data); err == nil && into != nil && length > 0 {
+			err = json.Unmarshal(data, into)
+		}
+		return err
+	})
+	return length, err
+}
+
+func (t target) get(path string, into any) (int, error) {
+	return t.call(http.MethodGet, path, "", "", into)
+}
+
+// together calls do with each number below count, from several clients at once, and returns the
+// times that the calls took, sorted.
+func together(clients, count int, do func(i int) error) ([]time.Duration, error) {
+	times := make([]time.Duration, count)
+	var next atomic.Int64
+	var group errgroup.Group
+	for range clients {
+		group.Go(func() error {
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				start := time.Now()
+				if err := do(i); err != nil {
+					return err
+				}
+				times[i] = time.Since(start)
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	slices.Sort(times)
+	return times, err
+}
+
+// zipf returns a source of numbers from 1 to count, of which a few, in no order, are most of what it gives.
+func zipf(count int) func() int {
+	random := rand.New(rand.NewPCG(1, 1))
+	law, order := rand.NewZipf(random, 1.01, 1, uint64(count-1)), random.Perm(count)
+	return func() int { return order[law.Uint64()] + 1 }
 }
 
 // noticeOfSize returns the id of the notice, among the first few hundred, whose JSON is nearest in size.
 func (b *bench) noticeOfSize(size int) (int, error) {
 	best, bestOff := 0, 1<<30
-	for id := 1; id <= min(b.count, 500); id++ {
-		length, err := b.get(noticePath(id), nil)
+	for id := 1; id <= 500; id++ {
+		length, err := b.marquee.get(noticePath(id), nil)
 		if err != nil {
 			return 0, err
 		}
@@ -65,7 +123,7 @@ func (b *bench) searches() ([]string, error) {
 	met := map[string]bool{}
 	for page := 1; page <= min(b.count, 30_000)/response.MaxPerPage; page++ {
 		var list response.List[notice.Summary]
-		if _, err := b.get(fmt.Sprintf("%s/notices?per_page=%d&page=%d", api, response.MaxPerPage, page), &list); err != nil {
+		if _, err := b.marquee.get(fmt.Sprintf("%s/notices?per_page=%d&page=%d", api, response.MaxPerPage, page), &list); err != nil {
 			return nil, err
 		}
 		for _, n := range list.Items {

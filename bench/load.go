@@ -56,12 +56,12 @@ func (b *bench) measure(t target, l load, duration time.Duration) (s sample, err
 	}
 	// Each run starts somewhere else, or it would find the start of the last one in a cache.
 	start := mathrand.IntN(len(l.requests))
-	if err := os.WriteFile(b.path("requests"), []byte(strings.Join(slices.Concat(l.requests[start:], l.requests[:start]), "\n")), 0o600); err != nil {
+	if err := os.WriteFile(b.Path("requests"), []byte(strings.Join(slices.Concat(l.requests[start:], l.requests[:start]), "\n")), 0o600); err != nil {
 		return s, err
 	}
 	args := []string{
 		"-t1", "-c", strconv.Itoa(cmp.Or(l.connections, connections)), "-d", strconv.Itoa(int(duration.Seconds())),
-		"--timeout", "20", "-s", b.path("load.lua"),
+		"--timeout", "20", "-s", b.programs.Path("load.lua"),
 	}
 	if l.gzip {
 		args = append(args, "-H", "Accept-Encoding: gzip")
@@ -69,9 +69,9 @@ func (b *bench) measure(t target, l load, duration time.Duration) (s sample, err
 	if l.json {
 		args = append(args, "-H", "Content-Type: application/json")
 	}
-	before := usageOf(t.process.Pid)
-	output, err := loadCore.Command("wrk", append(args, t.url, "--", rand.Text()[:8], strconv.Itoa(max(1, l.addresses)), b.path("requests"))...).CombinedOutput()
-	after := usageOf(t.process.Pid)
+	before := usageOf(t.process)
+	output, err := loadCore.Command("wrk", append(args, t.url, "--", rand.Text()[:8], strconv.Itoa(max(1, l.addresses)), b.Path("requests"))...).CombinedOutput()
+	after := usageOf(t.process)
 
 	var took, p99, failed, refused int
 	if _, result, _ := strings.Cut(string(output), "\nresult "); err == nil {
@@ -115,8 +115,7 @@ func (b *bench) alternate(trials ...trial) (medians []sample, completed []int, e
 		}
 	}
 	for _, runs := range samples {
-		runs = slices.SortedFunc(slices.Values(runs[1:]), func(a, b sample) int { return cmp.Compare(a.rate, b.rate) })
-		medians = append(medians, runs[len(runs)/2])
+		medians = append(medians, median(runs[1:], func(s sample) float64 { return s.rate }))
 	}
 	return medians, completed, nil
 }
@@ -124,11 +123,12 @@ func (b *bench) alternate(trials ...trial) (medians []sample, completed []int, e
 const sampleHeading = "Requests/s | p99 ms | CPU µs | Resident MB"
 
 func (s sample) String() string {
-	return fmt.Sprintf("%.0f | %.1f | %.1f | %d", s.rate, s.p99.Seconds()*1e3, s.cpu.Seconds()*1e6, s.resident)
+	return fmt.Sprintf("%.0f | %.1f | %.1f | %d", s.rate, millis(s.p99), s.cpu.Seconds()*1e6, s.resident)
 }
 
-// printHeading starts a table whose first columns are text and the rest figures.
-func printHeading(title, columns string, texts int) {
-	figures := strings.Count(columns, "|") + 1 - texts
-	fmt.Printf("\n### %s\n\n| %s |\n|%s%s\n", title, columns, strings.Repeat(" --- |", texts), strings.Repeat(" ---: |", figures))
+func millis(d time.Duration) float64 { return d.Seconds() * 1e3 }
+
+// median returns the middle one of the values, by a measure of them.
+func median[T any, M cmp.Ordered](values []T, measure func(T) M) T {
+	return slices.SortedFunc(slices.Values(values), func(a, b T) int { return cmp.Compare(measure(a), measure(b)) })[len(values)/2]
 }

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 	"time"
 
 	"example.com/marquee/internal/rig"
@@ -19,17 +20,20 @@ var (
 	loadCore   = rig.Launcher{"taskset", "-c", "1"}
 )
 
+// A bench is an installation that is full of notices and serving.
 type bench struct {
-	options
-	dir         string
-	redis       *rig.Process
-	redisURL    string
-	databaseURL string
-	token       string
-	marquee     target
+	*run
+	*rig.Workspace
+	embedded bool
+	count    int // of its notices
+	settings map[string]string
+	token    string
+	marquee  target
+	// An embedded installation has a Redis too, for the textbook design alone.
+	redis, postgres *rig.Process
+	redisURL        string
 
-	importTook, startTook time.Duration
-	started               []*rig.Process
+	importing, starting command
 }
 
 // A target is a server to measure.
@@ -39,127 +43,136 @@ type target struct {
 	process *rig.Process
 }
 
-func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
-
-func (b *bench) setUp() (err error) {
-	if b.dir, err = os.MkdirTemp("", "marquee-bench"); err != nil {
-		return err
+// open imports a file of notices, or without one makes count of them up, and starts a node.
+func (r *run) open(mode, notices string, count int) (_ *bench, err error) {
+	b := &bench{run: r, embedded: mode == embeddedMode}
+	if b.Workspace, err = rig.NewWorkspace(); err != nil {
+		return nil, err
 	}
-	log.Print("building")
-	err = errors.Join(
-		os.Chmod(b.dir, 0o755), // PostgreSQL and Varnish run as users of their own
-		os.Mkdir(b.path("postgres"), 0o700),
-		os.WriteFile(b.path("load.lua"), loadScript, 0o600),
-		rig.Build("", b.path("marquee")),
-		rig.Build("/bench/baseline", b.path("baseline")),
-	)
-	if err == nil && b.notices == "" {
-		b.notices = b.path("notices.jsonl")
-		err = rig.WriteNotices(b.notices, b.count, 1)
+	if notices == "" {
+		notices = r.programs.Path(fmt.Sprint(count, ".jsonl"))
+		if _, err = os.Stat(notices); err != nil {
+			err = rig.WriteNotices(notices, count, 8)
+		}
+	}
+	log.Printf("starting an installation: %s, %s", mode, filepath.Base(notices))
+	for _, step := range []func() error{b.startStores, func() error { return b.importNotices(notices) }, b.startFirstNode} {
+		if err == nil {
+			err = step()
+		}
 	}
 	if err != nil {
-		return err
+		b.close()
 	}
-	settings, err := b.startStores()
-	if err != nil {
-		return err
-	}
-	if err := b.importNotices(settings); err != nil {
-		return err
-	}
-
-	start := time.Now()
-	b.marquee.name, b.marquee.url = "Marquee", "http://"+settings["http.addr"]
-	b.marquee.process, err = b.keep(rig.Start(serverCore.Marquee(b.path("marquee"), b.dir, settings), b.dir, rig.Answering(b.marquee.url+"/readyz")))
-	b.startTook = time.Since(start)
-	return err
+	return b, err
 }
 
-// startStores returns Marquee's settings. They are the defaults, but for what the load needs.
-func (b *bench) startStores() (map[string]string, error) {
+// startStores also chooses Marquee's settings. They are the defaults, but for what the load needs.
+func (b *bench) startStores() (err error) {
 	b.token = rand.Text() + rand.Text()
-	settings := map[string]string{
-		"http.addr": rig.FreeAddr(), "http.trusted_proxies": "127.0.0.1", "admin.token": b.token,
+	b.settings = map[string]string{
+		"data_dir": b.Path("data"), "http.trusted_proxies": "127.0.0.1", "http.stop_delay": "0s", "admin.token": b.token,
 		"ratelimit.rate": "1000000", "ratelimit.burst": "1000000", "auth.external.secret": b.token, "auth.registration": "on",
-		"http.stop_delay": "0s",
 	}
 	// A design pays for the Redis and the PostgreSQL that it uses, unless they are set apart.
 	core := serverCore
 	if b.apart {
 		core = loadCore
 	}
-	redis, url, err := core.Redis(b.dir)
-	b.redis, b.redisURL = redis, url
-	if _, err := b.keep(redis, err); err != nil || b.embedded {
-		return settings, err
-	}
-	postgres, url, err := core.Postgres(b.path("postgres"))
-	b.databaseURL, settings["database.url"], settings["redis.url"] = url, url, b.redisURL
-	_, err = b.keep(postgres, err)
-	return settings, err
-}
-
-func (b *bench) importNotices(settings map[string]string) error {
-	log.Print("importing")
-	file, err := filepath.Abs(b.notices)
-	if err != nil {
+	if b.redis, b.redisURL, err = b.Redis(core); err != nil || b.embedded {
 		return err
 	}
+	var flags []string
+	if b.plans != "" {
+		flags = []string{"--session-preload-libraries=auto_explain", "--auto_explain.log_min_duration=10ms"}
+	}
+	b.settings["redis.url"] = b.redisURL
+	b.postgres, b.settings["database.url"], err = b.Postgres(core, flags...)
+	return err
+}
+
+func (b *bench) importNotices(file string) (err error) {
+	if file, err = filepath.Abs(file); err != nil {
+		return err
+	}
+	if b.importing, err = b.command(" created", "import", file); err == nil {
+		_, err = fmt.Sscanf(b.importing.output, "%d created", &b.count)
+	}
+	return err
+}
+
+func (b *bench) startFirstNode() (err error) {
 	start := time.Now()
-	output, err := rig.Launcher{}.Marquee(b.path("marquee"), b.dir, settings, "import", file).CombinedOutput()
-	b.importTook = time.Since(start)
-	if err == nil {
-		_, err = fmt.Sscanf(string(output), "%d created", &b.count)
+	if b.marquee, err = b.startNode(serverCore); err == nil {
+		b.starting = command{took: time.Since(start), megabytes: usageOf(b.marquee.process).peak}
 	}
-	if err != nil {
-		return fmt.Errorf("import: %w: %s", err, output)
+	return err
+}
+
+func (b *bench) startNode(core rig.Launcher) (target, error) {
+	settings := maps.Clone(b.settings)
+	settings["http.addr"] = rig.FreeAddr()
+	url := "http://" + settings["http.addr"]
+	process, err := b.Keep(rig.Start(core.Marquee(b.programs.Path("marquee"), b.Dir, settings), b.Dir, rig.Answering(url+"/readyz")))
+	return target{"Marquee", url, process}, err
+}
+
+// A command is a finished run of the binary.
+type command struct {
+	took      time.Duration
+	megabytes int
+	output    string
+}
+
+// command runs the binary, on both processors, and checks that it prints what it should.
+func (b *bench) command(want string, args ...string) (command, error) {
+	cmd := rig.Launcher{}.Marquee(b.programs.Path("marquee"), b.Dir, b.settings, args...)
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	start := time.Now()
+	if err := cmd.Start(); err != nil {
+		return command{}, err
 	}
+	// The peak is read as it runs, since the one reported at its end counts this process's memory too.
+	var c command
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for tick := time.Tick(2 * time.Millisecond); ; {
+		select {
+		case <-tick:
+			c.megabytes = max(c.megabytes, megabytes(read(fmt.Sprint("/proc/", cmd.Process.Pid, "/status")), "VmHWM:"))
+		case err := <-ended:
+			if c.took, c.output = time.Since(start), output.String(); err != nil || !strings.Contains(c.output, want) {
+				err = errors.Join(err, fmt.Errorf("marquee %v should print %q, and printed: %s", args, want, c.output))
+			}
+			return c, err
+		}
+	}
+}
+
+// awaitIdle waits until the nodes have ended what earlier work left them to do.
+func awaitIdle(nodes ...target) {
+	for _, node := range nodes {
+		for busy := true; busy; {
+			before := usageOf(node.process).cpu
+			time.Sleep(40 * time.Millisecond)
+			busy = usageOf(node.process).cpu-before > 8*time.Millisecond
+		}
+	}
+}
+
+func (b *bench) memory() error {
+	b.report.AtMost("Peak resident memory while serving", 400, " MB", float64(usageOf(b.marquee.process).peak))
 	return nil
 }
 
-// varnishConfig caches everything, whatever Marquee says. Compression is left to Vary, so that
-// Varnish holds both forms and never has to decompress.
-const varnishConfig = `vcl 4.1;
-backend default { .host = "%s"; }
-sub vcl_backend_response { set beresp.ttl = 1h; return (deliver); }
-`
-
-// startPeers starts bare Gin, Varnish and the textbook design for one path.
-func (b *bench) startPeers(path string) ([]target, error) {
-	if err := os.WriteFile(b.path("varnish.vcl"), fmt.Appendf(nil, varnishConfig, b.marquee.url[len("http://"):]), 0o644); err != nil {
-		return nil, err
-	}
-	var peers []target
-	for _, peer := range []struct {
-		name    string
-		command []string // which the address ends
-	}{
-		{"Bare Gin", []string{b.path("baseline"), "-origin", b.marquee.url, "-path", path, "-addr"}},
-		{"Varnish", []string{"varnishd", "-F", "-f", b.path("varnish.vcl"), "-n", b.path("varnish"), "-T", "none", "-p", "http_gzip_support=off", "-a"}},
-		{"Textbook", []string{b.path("baseline"), "-origin", b.marquee.url, "-redis", b.redisURL, "-addr"}},
-	} {
-		addr := rig.FreeAddr()
-		process, err := b.keep(rig.Start(serverCore.Command(peer.command[0], append(peer.command[1:], addr)...), b.dir, rig.Answering("http://"+addr+path)))
-		if err != nil {
-			return nil, err
-		}
-		peers = append(peers, target{peer.name, "http://" + addr, process})
-	}
-	return peers, nil
-}
-
-func (b *bench) keep(p *rig.Process, err error) (*rig.Process, error) {
-	if err == nil {
-		b.started = append(b.started, p)
-	}
-	return p, err
-}
-
 func (b *bench) close() {
-	for _, p := range slices.Backward(b.started) {
-		_ = p.End(os.Interrupt) // how it ends no longer matters
+	var err error
+	if b.plans != "" && b.postgres != nil {
+		b.planLog += fmt.Sprintf("With %d notices:\n%s\n", b.count, b.postgres.Log())
+		err = os.WriteFile(b.plans, []byte(b.planLog), 0o600)
 	}
-	if err := os.RemoveAll(b.dir); err != nil {
+	if err := errors.Join(err, b.Close()); err != nil {
 		log.Print(err)
 	}
 }

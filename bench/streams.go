@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"fmt"
-	"log"
 	"net"
 	"net/http"
 	"strings"
@@ -13,11 +12,7 @@ import (
 // streams measures what open event streams cost, and how soon they all hear of an edit while one
 // more has stopped reading.
 func (b *bench) streams() error {
-	if !b.only.MatchString("Event streams") {
-		return nil
-	}
-	log.Print("measuring: Event streams")
-	count, before := min(10_000, b.count), usageOf(b.marquee.process.Pid)
+	count, before := min(10_000, b.count), usageOf(b.marquee.process)
 	readers := make([]*bufio.Reader, count+1)
 	for i := range readers {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(b.marquee.url, "http://"))
@@ -43,14 +38,14 @@ func (b *bench) streams() error {
 		return err
 	}
 	start := time.Now()
-	if _, err := b.call(http.MethodPatch, api+"/admin/notices/1", b.token, `{"category":"streams"}`, nil); err != nil {
+	if _, err := b.marquee.call(http.MethodPatch, api+"/admin/notices/1", b.token, `{"category":"streams"}`, nil); err != nil {
 		return err
 	}
 	if err := allHear(); err != nil {
 		return err
 	}
-	took, after := time.Since(start), usageOf(b.marquee.process.Pid)
-	printHeading("Event streams", "Streams | More resident MB | KB each | From an edit until all have heard, ms", 0)
-	fmt.Printf("| %d | %d | %d | %d |\n", count, after.resident-before.resident, (after.resident-before.resident)*1000/count, took.Milliseconds())
+	took, after := time.Since(start), usageOf(b.marquee.process)
+	b.report.Table("Streams", "Streams | More resident MB | KB each | From an edit until all have heard, ms", 0).
+		Row("%d | %d | %d | %d", count, after.resident-before.resident, (after.resident-before.resident)*1000/count, took.Milliseconds())
 	return nil
 }

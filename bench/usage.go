@@ -7,48 +7,52 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/marquee/internal/rig"
 )
 
-// usage is what a process and its children have used. Memory is in megabytes.
+// usage is what processes and their children have used. Memory is in megabytes.
 type usage struct {
 	cpu            time.Duration
 	resident, peak int
 }
 
-// tick is the unit of times in /proc, which Linux fixes at 100 a second.
-const tick = 10 * time.Millisecond
-
-func usageOf(pid int) (u usage) {
-	dir := fmt.Sprint("/proc/", pid)
-	if _, afterName, ok := strings.Cut(read(dir+"/stat"), ") "); ok {
-		fields := strings.Fields(afterName)
-		u.cpu = time.Duration(number(fields[11])+number(fields[12])) * tick // user and system
-	}
-	status := read(dir + "/status")
-	megabytes := func(label string) int {
-		_, rest, _ := strings.Cut(status, label)
-		kilobytes, _, _ := strings.Cut(rest, "kB")
-		return number(kilobytes) * 1024 / 1e6
-	}
-	u.resident, u.peak = megabytes("VmRSS:"), megabytes("VmHWM:")
-
-	lists, _ := filepath.Glob(dir + "/task/*/children")
-	for _, list := range lists {
-		for child := range strings.FieldsSeq(read(list)) {
-			c := usageOf(number(child))
-			u = usage{u.cpu + c.cpu, u.resident + c.resident, u.peak + c.peak}
+// usageOf passes over a process that is nil.
+func usageOf(processes ...*rig.Process) (u usage) {
+	for _, p := range processes {
+		if p != nil {
+			u.add(fmt.Sprint("/proc/", p.Pid))
 		}
 	}
 	return u
 }
 
-// read returns nothing for a process that has ended.
+func (u *usage) add(process string) {
+	status := read(process + "/status")
+	u.resident, u.peak = u.resident+megabytes(status, "VmRSS:"), u.peak+megabytes(status, "VmHWM:")
+	threads, _ := filepath.Glob(process + "/task/*")
+	for _, thread := range threads {
+		u.cpu += time.Duration(numberAfter(read(thread+"/schedstat"), ""))
+		for child := range strings.FieldsSeq(read(thread + "/children")) {
+			u.add("/proc/" + child)
+		}
+	}
+}
+
+func megabytes(status, label string) int { return numberAfter(status, label) * 1024 / 1e6 }
+
+// read returns nothing for a file that is not there, as is so once a process has ended.
 func read(path string) string {
 	data, _ := os.ReadFile(path)
 	return string(data)
 }
 
-func number(text string) int {
-	n, _ := strconv.Atoi(strings.TrimSpace(text))
-	return n
+// numberAfter returns the word that follows a label, or 0.
+func numberAfter(text, label string) int {
+	_, rest, _ := strings.Cut(text, label)
+	for word := range strings.FieldsSeq(rest) {
+		n, _ := strconv.ParseFloat(word, 64)
+		return int(n)
+	}
+	return 0
 }

@@ -116,8 +116,9 @@ func (s *system) endure() {
 type size struct{ goroutines, heapMB float64 }
 
 func (n server) size() size {
+	n.Admin().Get("//debug/pprof/heap?gc=1").Want(200) // so that garbage does not count
 	metrics := n.Admin().Get("//metrics").Want(200).Body
-	return size{gauge(metrics, "go_goroutines"), gauge(metrics, "go_memstats_heap_inuse_bytes") / 1e6}
+	return size{gauge(metrics, "go_goroutines"), gauge(metrics, "go_memstats_heap_alloc_bytes") / 1e6}
 }
 
 // gauge returns a metric, or -1.

@@ -15,7 +15,7 @@ func TestALargeLeaderboardAgreesWithSQLWhateverHappensToRedis(t *testing.T) {
 	members, sql, client := testenv.Size(20_000, 1_000_000), s.settings.SQL(t), s.redisClient()
 	a, b := s.start(), s.start()
 	a.Admin().Do("PUT", "/admin/leaderboards/game", fields{"keep": "sum"}).Want(200)
-	sql.Run(rig.FillLeaderboard("game", members))
+	sql.Run(rig.FillLeaderboard("game", members) + "; ANALYZE marquee_scores")
 
 	inSQL := func(offset, count int) (joined string) {
 		testenv.Check(t, sql.QueryRow(`SELECT string_agg(member, '|') FROM (SELECT member FROM marquee_scores

@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 
@@ -79,7 +80,7 @@ func (s *server) adminDropRoutes(api huma.API) {
 		})
 }
 
-func (s *server) listClaims(c *gin.Context, _ caller) {
+func (s *server) listClaims(c *gin.Context, who caller) {
 	p := paramsOf(c.Request)
 	asCSV := p.choice("format", "json", "csv") == "csv" || p.value("format") == "" && strings.HasPrefix(header(c.Request, "Accept"), "text/csv")
 	filter, page := models.ClaimFilter{Drop: dropID(c), After: int64(p.number("after", 0, 0, 1e9))}, p.page()
@@ -93,27 +94,13 @@ func (s *server) listClaims(c *gin.Context, _ caller) {
 	case p.err != nil:
 		s.fail(c, p.err)
 	case asCSV:
-		s.sendClaimsFile(c, filter)
+		s.download(c, fmt.Sprintf("drop-%d.csv", filter.Drop), "text/csv; charset=utf-8", func(w io.Writer) error {
+			return s.Drops.WriteClaims(c.Request.Context(), w, filter, s.Zone)
+		})
 	default:
-		s.sendClaimsPage(c, filter, page)
-	}
-}
-
-func (s *server) sendClaimsPage(c *gin.Context, filter models.ClaimFilter, page response.Page) {
-	ctx, cancel := context.WithTimeout(c.Request.Context(), requestTimeout)
-	defer cancel()
-	list, err := s.Drops.Claims(ctx, filter, page)
-	s.sendResult(c, http.StatusOK, list, err)
-}
-
-func (s *server) sendClaimsFile(c *gin.Context, filter models.ClaimFilter) {
-	c.Writer.Header()["Cache-Control"] = private
-	c.Header("Content-Type", "text/csv; charset=utf-8")
-	c.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="drop-%d.csv"`, filter.Drop))
-	if err := s.Drops.WriteClaims(c.Request.Context(), c.Writer, filter, s.Zone); err != nil && !c.Writer.Written() {
-		c.Header("Content-Disposition", "")
-		s.fail(c, err)
-	} else if err != nil {
-		panic(http.ErrAbortHandler)
+		s.work(c, who, func(ctx context.Context) {
+			list, err := s.Drops.Claims(ctx, filter, page)
+			s.sendResult(c, http.StatusOK, list, err)
+		})
 	}
 }

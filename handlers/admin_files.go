@@ -129,26 +129,18 @@ func (u upload) Read(into []byte) (int, error) {
 
 func (s *server) exportNotices(ctx context.Context, c *gin.Context) error {
 	format := cmp.Or(strings.ToLower(c.Query("format")), "jsonl")
-	var export *exporter.Export
-	err := exporter.CheckFormat(format)
-	if c.Request.Method != http.MethodHead {
-		export, err = exporter.Begin(ctx, s.DB, format, s.Zone)
-	}
-	if err != nil {
+	if err := exporter.CheckFormat(format); err != nil {
 		return err
 	}
-	h := c.Writer.Header()
-	h["Cache-Control"] = private
-	h.Set("Content-Type", exporter.MediaTypes[format])
-	h.Set("Content-Disposition", `attachment; filename="notices-`+s.Feed.Now().In(s.Zone).Format(time.DateOnly)+"."+format+`"`)
-	h.Set("X-Content-Type-Options", "nosniff")
-	if export == nil {
-		return nil
-	}
-	if _, err := export.Write(ctx, c.Writer); err != nil {
-		s.Log.Warn("an export was cut short", "error", err)
-		// The status may have gone out. Only a broken connection now tells the client that the file is not whole.
-		panic(http.ErrAbortHandler)
-	}
+	s.download(c, "notices-"+s.Feed.Now().In(s.Zone).Format(time.DateOnly)+"."+format, exporter.MediaTypes[format], func(w io.Writer) error {
+		if c.Request.Method == http.MethodHead {
+			return nil
+		}
+		export, err := exporter.Begin(ctx, s.DB, format, s.Zone)
+		if err == nil {
+			_, err = export.Write(ctx, w)
+		}
+		return err
+	})
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -155,7 +156,19 @@ func TestSlowUploadsAreFewAndHoldUpNoWrite(t *testing.T) {
 
 func TestAnExportThatFailsDoesNotLookWhole(t *testing.T) {
 	s := newSite(t)
-	s.Create(fields{"title": "t"})
+	for range 32 { // more than a connection's buffers hold
+		s.Create(fields{"title": "t", "body": strings.Repeat("x", 1<<20), "status": "draft"})
+	}
+	request, err := http.NewRequestWithContext(t.Context(), "GET", s.URL+"/api/v1/admin/notices/export?format=csv", nil)
+	testenv.Check(t, err)
+	request.Header.Set("Authorization", "Bearer "+testenv.AdminToken)
+	begun, err := http.DefaultClient.Do(request)
+	testenv.Check(t, err)
+	defer begun.Body.Close()
+
 	defer s.settings.SQL(t).Break("marquee_notice_views")()
-	s.Admin().Get("/admin/notices/export?format=csv").Want(0)
+	_, err = io.Copy(io.Discard, begun.Body)
+	testenv.Equal(t, "one that had begun", err, io.ErrUnexpectedEOF)
+	refused := s.Admin().Get("/admin/notices/export?format=csv").Want(503)
+	testenv.Equal(t, "one that had not is no download", refused.Header.Get("Content-Disposition"), "")
 }

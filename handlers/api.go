@@ -41,6 +41,8 @@ type route struct {
 	status       int   // 200 unless set, or 204 without a body
 	errors       []int // beside those that every route can give
 	maxBody      int64
+	// quiet writes are as many as reads, and like them are logged only at the debug level.
+	quiet bool
 
 	// plain, if set, serves the route instead of huma.
 	plain plainHandler
@@ -87,13 +89,13 @@ func (a adapter) Handle(op *huma.Operation, handle func(huma.Context)) {
 	serve := r.plain
 	if serve == nil {
 		serve = func(c *gin.Context, who caller) {
-			ctx, cancel := context.WithTimeout(withCall(c.Request.Context(), c, who), requestTimeout)
-			defer cancel()
-			c.Request = c.Request.WithContext(ctx)
-			c.Writer.Header()["Cache-Control"] = private
-			c.Header("X-Content-Type-Options", "nosniff")
+			h := c.Writer.Header()
+			h["Cache-Control"], h["X-Content-Type-Options"] = private, noSniff
 			if op.RequestBody == nil || a.server.readJSON(c, op.MaxBodyBytes, op.RequestBody.Required) {
-				a.server.unlessBusy(c, func() { handle(humagin.NewContext(op, c)) })
+				a.server.work(c, who, func(ctx context.Context) {
+					c.Request = c.Request.WithContext(ctx)
+					handle(humagin.NewContext(op, c))
+				})
 			}
 		}
 	}
@@ -108,6 +110,9 @@ func (a adapter) Handle(op *huma.Operation, handle func(huma.Context)) {
 		}
 	}
 	path := strings.NewReplacer("{", ":", "}", "").Replace(op.Path)
+	if r.quiet {
+		a.server.quiet = append(a.server.quiet, path)
+	}
 	if op.Method == http.MethodGet {
 		get(a.Engine, path, guarded)
 	} else {
@@ -117,14 +122,17 @@ func (a adapter) Handle(op *huma.Operation, handle func(huma.Context)) {
 
 var errBusy = newProblem(http.StatusServiceUnavailable, "busy", "this node has too much to do; try again shortly")
 
-// unlessBusy comes after a body has been read, so that slow clients cannot take up the room.
-func (s *server) unlessBusy(c *gin.Context, work func()) {
+// work runs what a request needs of SQL, in the caller's name and for a bounded time, unless the node
+// is busy. It comes after a body has been read, so that slow clients cannot take up the room.
+func (s *server) work(c *gin.Context, who caller, do func(context.Context)) {
 	defer s.working.Add(-1)
 	if s.working.Add(1) > maxWorking {
 		s.fail(c, errBusy)
 		return
 	}
-	work()
+	ctx, cancel := context.WithTimeout(withCall(c.Request.Context(), c, who), requestTimeout)
+	defer cancel()
+	do(ctx)
 }
 
 // withBody is a response, for huma, that is only a body.

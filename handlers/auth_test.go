@@ -89,6 +89,13 @@ func TestTokensAndSessionsExpire(t *testing.T) {
 	s.Bearer(second.Refresh).Get("/me").Want(401)
 }
 
+func TestATokenThatOutlastsItsSessionEndsWithIt(t *testing.T) {
+	s := newSite(t, "auth.refresh_ttl", "3s")
+	reader := s.Bearer(s.Do("POST", "/auth/register", fields{"username": "reader", "password": "a long password"}).Want(201).Text("access_token"))
+	reader.Get("/me") // the node now remembers the token
+	testenv.Eventually(t, "it is refused", func() bool { return reader.Get("/me").Outcome() == "signed_out" })
+}
+
 func TestTabsThatRefreshAtOnceGetOneSuccessorAndLateReuseEndsTheSession(t *testing.T) {
 	s := newSite(t)
 	first := s.Register("user")

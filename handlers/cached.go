@@ -41,8 +41,15 @@ func (s *server) sendVarying(c *gin.Context, vary []string, body *response.Body,
 		s.fail(c, p)
 		return
 	}
-	h["Cache-Status"], h["Cache-Control"], h["Etag"], h["Vary"] = cacheStatus[source], revalidate, body.ETag, vary
-	if hasETag(c.Request.Header["If-None-Match"], body.ETag[0]) {
+	h["Cache-Status"], h["Vary"] = cacheStatus[source], vary
+	sendBody(c, body, jsonType)
+}
+
+// sendBody answers with a finished response, in the form that the client wants, unless it has it already.
+func sendBody(c *gin.Context, body *response.Body, mediaType []string) {
+	h := c.Writer.Header()
+	h["Cache-Control"], h["Etag"] = revalidate, body.ETag
+	if hasETag(c.Request.Header["If-None-Match"], body.ETag[0]) && c.Writer.Status() == http.StatusOK {
 		c.Status(http.StatusNotModified)
 		return
 	}
@@ -50,7 +57,7 @@ func (s *server) sendVarying(c *gin.Context, vary []string, body *response.Body,
 	if acceptsGzip(c.Request.Header["Accept-Encoding"]) {
 		encoding, h["Content-Encoding"] = body.Gzip(), gzipped
 	}
-	h["Content-Type"], h["Content-Length"] = jsonType, encoding.Length
+	h["Content-Type"], h["Content-Length"] = mediaType, encoding.Length
 	writeAtOnce(c, encoding.Bytes)
 }
 

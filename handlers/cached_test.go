@@ -96,7 +96,7 @@ func TestWithoutSQLCachedReadsGoOnMarkedStale(t *testing.T) {
 	testenv.Equal(t, "content", s.shown(id, "news"), everywhere("news", "c"))
 	testenv.Equal(t, "marks", s.Get("/notices").Source()+s.Search("news").Source(), "stalestale")
 	s.Get("/notices/2").Want(503)
-	s.Get("/notices?page=2").Want(503)
+	s.Get("/notices?per_page=2").Want(503)
 	s.Edit(id, fields{"title": "x"}).Want(503)
 	s.Get("//readyz").Want(200)
 

@@ -1,54 +1,96 @@
 package handlers
 
 import (
-	"bytes"
-	"context"
+	"errors"
 	"net"
-	"net/http"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/gin-gonic/gin"
-)
-
-// net/http sends a response through a 4 KB buffer, so a larger one takes two system calls and two
-// packets, which adds a third to the cost of a cache hit. Between these sizes of body, the pieces are
-// gathered and sent as one.
-const (
-	gatherFrom = 3 << 10
-	gatherUpTo = 64 << 10
 )
 
 // stalledAfter is how long a client may leave a response unread before it is dropped, within half.
 const stalledAfter = time.Minute
 
-// conn is a connection that can hold back what is written to it, and that keeps its own write
-// deadline: the server's WriteTimeout would set and clear a timer for every request. Only the
-// goroutine that serves it writes, as is so in HTTP/1.
+// conn is a connection that seldom touches its timers. net/http moves the deadlines seven times for
+// each request, which would be a twentieth of a cache hit.
 type conn struct {
 	*net.TCPConn
 	listener *connListener
+	opened   time.Time
 	closed   atomic.Bool
-	gathered *bytes.Buffer
-	renewed  time.Time // the deadline
+
+	// Only the goroutine that serves the connection writes, as is so in HTTP/1.
+	gathered *gathering
+	renewed  time.Time // the write deadline
+
+	mu sync.Mutex
+	// The socket's read deadline is armed. While it is being read, that is never later than wanted.
+	wanted, armed time.Time
+	reading       bool
 }
 
 func (c *conn) Write(data []byte) (int, error) {
 	if c.gathered != nil {
 		return c.gathered.Write(data)
 	}
-	if time.Since(c.renewed) > stalledAfter/2 {
-		c.renewed = time.Now()
-		if err := c.TCPConn.SetWriteDeadline(c.renewed.Add(stalledAfter)); err != nil {
-			return 0, err
-		}
+	if err := c.renewWriteDeadline(); err != nil {
+		return 0, err
 	}
 	return c.TCPConn.Write(data)
 }
 
+func (c *conn) renewWriteDeadline() error {
+	if time.Since(c.renewed) < stalledAfter/2 {
+		return nil
+	}
+	c.renewed = time.Now()
+	return c.TCPConn.SetWriteDeadline(c.renewed.Add(stalledAfter))
+}
+
 // SetWriteDeadline keeps net/http from clearing the deadline after each response.
 func (*conn) SetWriteDeadline(time.Time) error { return nil }
+
+func (c *conn) SetReadDeadline(deadline time.Time) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.wanted = deadline; c.reading {
+		return c.arm()
+	}
+	return nil
+}
+
+// arm leaves a deadline that is too early as it is. Read goes on after it.
+func (c *conn) arm() error {
+	if c.wanted.IsZero() || !c.armed.IsZero() && !c.armed.After(c.wanted) {
+		return nil
+	}
+	c.armed = c.wanted
+	return c.TCPConn.SetReadDeadline(c.armed)
+}
+
+func (c *conn) Read(into []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// A deadline from before the connection is how net/http calls a read off.
+	for c.wanted.IsZero() || c.wanted.After(c.opened) {
+		if err := c.arm(); err != nil {
+			return 0, err
+		}
+		c.reading = true
+		c.mu.Unlock()
+		n, err := c.TCPConn.Read(into)
+		c.mu.Lock()
+		if c.reading = false; !errors.Is(err, os.ErrDeadlineExceeded) {
+			return n, err
+		}
+		c.armed = time.Time{}
+		if c.TCPConn.SetReadDeadline(c.armed) != nil || !c.wanted.IsZero() && !time.Now().Before(c.wanted) {
+			return n, err
+		}
+	}
+	return 0, os.ErrDeadlineExceeded
+}
 
 func (c *conn) Close() error {
 	if !c.closed.Swap(true) {
@@ -73,57 +115,12 @@ func (l *connListener) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := &conn{TCPConn: accepted, listener: l}
+		c := &conn{TCPConn: accepted, listener: l, opened: time.Now()}
 		if l.open.Add(1) <= l.limit {
 			return c, nil
 		}
 		l.refused.Add(1)
 		_, _ = accepted.Write([]byte(tooManyConnections)) // it fits the socket's buffer, and is a courtesy
 		_ = c.Close()
-	}
-}
-
-type connKey struct{}
-
-func withConn(ctx context.Context, c net.Conn) context.Context {
-	return context.WithValue(ctx, connKey{}, c)
-}
-
-var gatherBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func lengthOf(pieces [][]byte) (length int) {
-	for _, piece := range pieces {
-		length += len(piece)
-	}
-	return length
-}
-
-// writeAtOnce writes the whole body of a response.
-func writeAtOnce(c *gin.Context, pieces ...[]byte) {
-	if c.Request.Method == http.MethodHead {
-		return
-	}
-	write := func() {
-		for _, piece := range pieces {
-			_, _ = c.Writer.Write(piece) // an error means that the client has gone
-		}
-	}
-	var socket *conn
-	if length := lengthOf(pieces); gatherFrom < length && length <= gatherUpTo {
-		socket, _ = c.Request.Context().Value(connKey{}).(*conn)
-	}
-	if socket == nil {
-		write()
-		return
-	}
-	buffer := gatherBuffers.Get().(*bytes.Buffer)
-	defer gatherBuffers.Put(buffer)
-	buffer.Reset()
-	socket.gathered = buffer
-	write()
-	c.Writer.Flush()
-	socket.gathered = nil
-	if _, err := socket.Write(buffer.Bytes()); err != nil {
-		_ = socket.Close() // net/http believes that it was sent, and must not use the connection again
 	}
 }

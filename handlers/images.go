@@ -9,7 +9,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
-	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/images"
 )
 
@@ -43,10 +42,10 @@ func (s *server) uploadImage(c *gin.Context, who caller) {
 		s.fail(c, err)
 		return
 	}
-	ctx, cancel := context.WithTimeout(audit.As(c.Request.Context(), who.actor()), requestTimeout)
-	defer cancel()
-	hash, err := s.Images.Add(ctx, content)
-	s.sendResult(c, http.StatusCreated, UploadedImage{apiPrefix + "/images/" + hash}, err)
+	s.work(c, who, func(ctx context.Context) {
+		hash, err := s.Images.Add(ctx, content)
+		s.sendResult(c, http.StatusCreated, UploadedImage{apiPrefix + "/images/" + hash}, err)
+	})
 }
 
 func (s *server) getImage(c *gin.Context, _ caller) {

@@ -69,6 +69,23 @@ func TestASumIsExactUnderConcurrentRetries(t *testing.T) {
 	score(s.Admin(), "a", 1<<53-1).Want(422)
 }
 
+func TestAScoreThatIsRefusedFailsAloneAndTheRestOfItsGroupKeepTheirOrder(t *testing.T) {
+	s := newSite(t)
+	s.Admin().Do("PUT", "/admin/leaderboards/game", fields{"keep": "sum"}).Want(200)
+	score(s.Admin(), "full", 1<<53-1).Want(200)
+	ranks := make([]int, 40)
+	testenv.Together(len(ranks), func(i int) {
+		testenv.Equal(t, "one too many", score(s.Admin(), "full", 1).Status, 422)
+		ranks[i] = score(s.Admin(), fmt.Sprint("m", i), 5).Int("rank")
+	})
+	// Equal scores stay in the order in which they came, so each was told its final rank.
+	members := append([]string{"full"}, make([]string, len(ranks))...)
+	for i, rank := range ranks {
+		members[max(0, rank-1)] = fmt.Sprint("m", i)
+	}
+	testenv.Equal(t, "the board", s.Get("/leaderboards/game?per_page=100").Each("member"), strings.Join(members, "|"))
+}
+
 func TestAPastPeriodStaysReadable(t *testing.T) {
 	s := newSite(t)
 	s.Admin().Do("PUT", "/admin/leaderboards/game", fields{"reset": "weekly"}).Want(200)
@@ -80,4 +97,8 @@ func TestAPastPeriodStaysReadable(t *testing.T) {
 	monday, err := time.Parse(time.DateOnly, s.Get("/leaderboards/game").Text("period"))
 	testenv.Check(t, err)
 	testenv.Equal(t, "this week's first day", monday.Weekday(), time.Monday)
+
+	score(s.Admin(), "old", 1).Want(200)
+	s.Admin().Do("DELETE", "/admin/leaderboards/game/members/old", nil).Want(204)
+	testenv.Equal(t, "removed from both weeks", s.Get("/leaderboards/game?period=2026-03-08").Int("total")+s.Get("/leaderboards/game").Int("total"), 0)
 }

@@ -2,6 +2,7 @@ package handlers_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -95,6 +96,27 @@ func TestListsArePinnedFirstFilteredAndPaged(t *testing.T) {
 
 	s.Edit(1, fields{"pinned": false}).Want(200)
 	testenv.Equal(t, "unpinned", s.Get("/notices").Each("title"), "4|3|2|1")
+}
+
+func TestThePagesOfALongListFollowOnAndShowAWriteAtOnce(t *testing.T) {
+	s := newSite(t)
+	var file strings.Builder
+	var newestFirst []string
+	for id := 1; id <= 450; id++ {
+		fmt.Fprintf(&file, `{"title": "%d", "body": "b"}`+"\n", id)
+		newestFirst = slices.Insert(newestFirst, 0, fmt.Sprint(id))
+	}
+	s.Admin().Do("POST", "/admin/notices/import", file.String()).Want(200)
+	for range 2 {
+		for _, sort := range []string{"latest", "views"} {
+			for page, want := range slices.Collect(slices.Chunk(newestFirst, 90)) {
+				got := s.Get("/notices?per_page=90&page=%d&sort=%s", page+1, sort)
+				testenv.Equal(t, fmt.Sprint(sort, " page ", page+1), got.Each("id")+" of "+got.Text("total"), fmt.Sprint(strings.Join(want, "|"), " of ", len(newestFirst)))
+			}
+		}
+		s.Admin().Do("DELETE", "/admin/notices/"+newestFirst[0], nil).Want(204)
+		newestFirst = newestFirst[1:]
+	}
 }
 
 func TestStaffListEveryState(t *testing.T) {

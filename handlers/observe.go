@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"runtime/debug"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -14,12 +14,12 @@ import (
 	"example.com/marquee/internal/telemetry"
 )
 
-// observe counts and logs requests, and turns a panic into a 500. Reads, heartbeats and claims are
+// observe counts and logs requests, and turns a panic into a 500. Reads and quiet routes are
 // logged only at the debug level, because a log line would cost an eighth of a cache hit. Queries are
 // people's own, and never logged.
 func (s *server) observe(c *gin.Context) {
 	level := slog.LevelInfo
-	if isRead(c.Request) || strings.HasSuffix(c.FullPath(), "/heartbeat") || strings.HasSuffix(c.FullPath(), "/claims") {
+	if isRead(c.Request) || slices.Contains(s.quiet, c.FullPath()) {
 		level = slog.LevelDebug
 	}
 	if level >= s.Config.Log.Level {

@@ -92,18 +92,6 @@ func (s *server) asset(c *gin.Context) {
 }
 
 func sendFile(c *gin.Context, file web.File) {
-	h := c.Writer.Header()
-	h["Cache-Control"], h["Etag"] = revalidate, file.ETag
-	if c.Writer.Status() == http.StatusOK && hasETag(c.Request.Header["If-None-Match"], file.ETag[0]) {
-		c.Status(http.StatusNotModified)
-		return
-	}
-	encoding := file.Plain
-	if acceptsGzip(c.Request.Header["Accept-Encoding"]) {
-		encoding, h["Content-Encoding"] = file.Gzip(), gzipped
-	}
-	h["Content-Length"] = encoding.Length
-	c.Header("Content-Type", file.MediaType)
-	c.Header("X-Content-Type-Options", "nosniff")
-	writeAtOnce(c, encoding.Bytes)
+	c.Writer.Header()["X-Content-Type-Options"] = noSniff
+	sendBody(c, file.Body, []string{file.MediaType})
 }

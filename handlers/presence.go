@@ -20,7 +20,9 @@ func (s *server) presenceRoutes(api huma.API) {
 	})
 
 	// Being admitted is what makes somebody present, so there is nothing left to do.
-	registerPlain[struct{}, struct{}](s, api, mine(http.MethodPost, "/heartbeat", "heartbeat", "Stay online"), func(c *gin.Context, _ caller) {
+	heartbeat := mine(http.MethodPost, "/heartbeat", "heartbeat", "Stay online")
+	heartbeat.quiet = true
+	registerPlain[struct{}, struct{}](s, api, heartbeat, func(c *gin.Context, _ caller) {
 		c.Writer.Header()["Cache-Control"] = private
 		c.Status(http.StatusNoContent)
 	})

@@ -8,6 +8,7 @@ import (
 	"example.com/marquee/internal/account"
 	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/drop"
+	"example.com/marquee/internal/group"
 	"example.com/marquee/internal/images"
 	"example.com/marquee/internal/importer"
 	"example.com/marquee/internal/input"
@@ -77,7 +78,7 @@ var refusals = []struct {
 	{live.ErrTooMany, http.StatusTooManyRequests, "too_many_streams"},
 	{live.ErrFull, http.StatusServiceUnavailable, "busy"},
 	{cache.ErrBusy, http.StatusServiceUnavailable, "busy"},
-	{drop.ErrBusy, http.StatusServiceUnavailable, "busy"},
+	{group.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{password.ErrBusy, http.StatusServiceUnavailable, "busy"},
 }
 

@@ -27,7 +27,9 @@ type server struct {
 	crossOrigin http.CrossOriginProtection
 	// An outage fails every request for one reason, which is worth one line a second.
 	failureLog rate.Sometimes
-	// working counts the requests that huma is serving.
+	// quiet has the paths of the quiet routes.
+	quiet []string
+	// working counts the requests that are at work in SQL.
 	working atomic.Int64
 	started time.Time
 }

@@ -67,23 +67,23 @@ func (tx *Tx) ClaimWithCode(drop int64, code string) (Claim, error) {
 
 // ClaimsWithKeys returns the claims that were made with any of the idempotency keys.
 func (tx *Tx) ClaimsWithKeys(keys []string) ([]Claim, error) {
-	return scan[[]Claim](tx.db.Raw("SELECT * FROM marquee_claims WHERE claim_key <> '' AND ?", tx.among("claim_key", keys)))
+	return scan[[]Claim](tx.db.Raw("SELECT * FROM marquee_claims WHERE claim_key <> '' AND ?", among(tx.dialect, "claim_key", keys)))
 }
 
 // LiveClaims returns the live claims that the users have in a drop.
 func (tx *Tx) LiveClaims(drop int64, users []string) ([]Claim, error) {
-	return scan[[]Claim](tx.db.Raw("SELECT * FROM marquee_claims WHERE ? AND drop_id = ? AND slot >= 0", tx.among("user_id", users), drop))
+	return scan[[]Claim](tx.db.Raw("SELECT * FROM marquee_claims WHERE ? AND drop_id = ? AND slot >= 0", among(tx.dialect, "user_id", users), drop))
 }
 
 // LiveUnits is [Tx.LiveClaims] with each user's as one, which has only a UserID and a Quantity.
 func (tx *Tx) LiveUnits(drop int64, users []string) ([]Claim, error) {
 	return scan[[]Claim](tx.db.Raw(`SELECT user_id, CAST(sum(quantity) AS BIGINT) AS quantity FROM marquee_claims
-		WHERE ? AND drop_id = ? AND slot >= 0 GROUP BY user_id`, tx.among("user_id", users), drop))
+		WHERE ? AND drop_id = ? AND slot >= 0 GROUP BY user_id`, among(tx.dialect, "user_id", users), drop))
 }
 
 // AddClaims stores claims that were made at one time, with one status, and gives them their seats.
 func (tx *Tx) AddClaims(d *Drop, claims []Claim) error {
-	rows := tx.columns(
+	rows := tx.table(
 		column("id", claims, func(c *Claim) int64 { return c.ID }),
 		column("quantity", claims, func(c *Claim) int64 { return c.Quantity }),
 		column("user_id", claims, func(c *Claim) string { return c.UserID }),
@@ -98,7 +98,7 @@ func (tx *Tx) AddClaims(d *Drop, claims []Claim) error {
 	}
 	err := tx.db.Exec(`INSERT INTO marquee_claims
 			(drop_id, slot, created_at, expires_at, status, redeem_key, id, quantity, user_id, subject, code, seats, claim_key)
-		SELECT CAST(? AS BIGINT), id % ?, CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS TEXT), '', c.* FROM ?`,
+		SELECT CAST(? AS BIGINT), id % ?, CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS TEXT), '', c.* FROM ? AS c`,
 		d.ID, slots, claims[0].CreatedAt, claims[0].ExpiresAt, claims[0].Status, rows).Error
 	if err != nil {
 		return err

@@ -62,10 +62,13 @@ func (tx *Tx) Announce(changes []Change, seen FeedHead, spareEpoch string) (int6
 	if err != nil {
 		return 0, err
 	}
-	return version, tx.execWith(`WITH changed AS ? INSERT INTO marquee_changes (topic, key, version)
+	return version, tx.db.Exec(`WITH changed AS ? INSERT INTO marquee_changes (topic, key, version)
 		SELECT topic, key, CAST(? AS BIGINT) FROM changed WHERE TRUE
 		ON CONFLICT (topic, key) DO UPDATE SET version = excluded.version`,
-		changes, []string{"topic TEXT", "key BIGINT"}, version)
+		tx.table(
+			column("topic", changes, func(c *Change) string { return c.Topic }),
+			column("key", changes, func(c *Change) int64 { return c.Key }),
+		), version).Error
 }
 
 // RegisterNode makes writers wait for the node during the next ttl.

@@ -44,7 +44,7 @@ type HistoryEntry struct {
 // searches among them in their recent searches too. It leaves out what has since been deleted.
 // Deleting a search deletes it from both lists.
 func (tx *Tx) AddHistory(entries []HistoryEntry, revision int64) error {
-	return tx.execWith(`WITH e AS ?, lists (list) AS (VALUES ('searches'), ('activity'))
+	return tx.db.Exec(`WITH e AS ?, lists (list) AS (VALUES ('searches'), ('activity'))
 		INSERT INTO marquee_history (user_id, list, entry, at, kind, term, notice_id, revision)
 		SELECT e.user_id, lists.list, e.entry, e.at, e.kind, e.term, e.notice_id, CAST(? AS BIGINT) FROM e CROSS JOIN lists
 		WHERE (lists.list = 'activity' OR e.kind = 'search')
@@ -53,7 +53,15 @@ func (tx *Tx) AddHistory(entries []HistoryEntry, revision int64) error {
 				AND d.entry IN ('', e.entry) AND (d.list = lists.list OR d.list = 'searches' AND e.kind = 'search'))
 		ON CONFLICT (user_id, list, entry) DO UPDATE SET at = excluded.at, term = excluded.term, revision = excluded.revision
 			WHERE excluded.at > marquee_history.at`,
-		entries, []string{"user_id TEXT", "generation BIGINT", "entry TEXT", "at BIGINT", "kind TEXT", "term TEXT", "notice_id BIGINT"}, revision)
+		tx.table(
+			column("user_id", entries, func(e *HistoryEntry) string { return e.UserID }),
+			column("generation", entries, func(e *HistoryEntry) int64 { return e.Generation }),
+			column("entry", entries, func(e *HistoryEntry) string { return e.Entry }),
+			column("at", entries, func(e *HistoryEntry) int64 { return e.At }),
+			column("kind", entries, func(e *HistoryEntry) string { return e.Kind }),
+			column("term", entries, func(e *HistoryEntry) string { return e.Term }),
+			column("notice_id", entries, func(e *HistoryEntry) int64 { return e.NoticeID }),
+		), revision).Error
 }
 
 // DeleteHistory deletes one entry of a locked user's list, or all if entry is empty, and keeps the

@@ -13,14 +13,25 @@ type Receipt struct {
 // TableName names the table for GORM.
 func (Receipt) TableName() string { return "marquee_idempotency" }
 
-// Receipt returns a receipt, or [ErrNotFound].
-func (tx *Tx) Receipt(hash string) (Receipt, error) {
-	return take[Receipt](tx.db, "hash", hash)
+// Receipts returns those that exist, by their hashes.
+func (tx *Tx) Receipts(hashes []string) (map[string]Receipt, error) {
+	receipts := map[string]Receipt{}
+	if len(hashes) == 0 {
+		return receipts, nil
+	}
+	rows, err := scan[[]Receipt](tx.db.Model(&Receipt{}).Where(among(tx.dialect, "hash", hashes)))
+	for _, row := range rows {
+		receipts[row.Hash] = row
+	}
+	return receipts, err
 }
 
-// CreateReceipt stores a receipt, which commits or fails with the work that it is for.
-func (tx *Tx) CreateReceipt(receipt Receipt) error {
-	return tx.db.Create(&receipt).Error
+// CreateReceipts stores receipts, which commit or fail with the work that they are for.
+func (tx *Tx) CreateReceipts(receipts []Receipt) error {
+	if len(receipts) == 0 {
+		return nil
+	}
+	return tx.db.Create(receipts).Error
 }
 
 // PruneReceipts deletes those from before a time.

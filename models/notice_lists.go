@@ -2,6 +2,7 @@ package models
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -61,23 +62,29 @@ func (db *DB) CountNotices(ctx context.Context, filter NoticeFilter) (int, error
 	return scan[int](filter.apply(db.notices(ctx)).Select("count(*)"))
 }
 
-// ListNotices returns a page of notices without their bodies.
-func (db *DB) ListNotices(ctx context.Context, filter NoticeFilter, order Order, offset, limit int) ([]Notice, error) {
-	sorted := func(query *gorm.DB) *gorm.DB {
-		switch order {
-		case ByViews:
-			return query.Joins("LEFT JOIN marquee_notice_views ON notice_id = id").
-				Order("pinned DESC, COALESCE(views, 0) DESC, publish_at DESC, id DESC")
-		case ByNewestID:
-			return query.Order("id DESC")
-		default:
-			return query.Order("pinned DESC, publish_at DESC, id DESC")
-		}
+// NoticeIDs returns part of a list, or with a limit of -1 all of it. The public ones come from an index alone.
+func (db *DB) NoticeIDs(ctx context.Context, filter NoticeFilter, order Order, offset, limit int) ([]int64, error) {
+	query := filter.apply(db.notices(ctx)).Select("id").Offset(offset).Limit(limit)
+	switch order {
+	case ByViews:
+		query = query.Joins("LEFT JOIN marquee_notice_views ON notice_id = id").Order("pinned DESC, COALESCE(views, 0) DESC, publish_at DESC, id DESC")
+	case ByNewestID:
+		query = query.Order("id DESC")
+	default:
+		query = query.Order("pinned DESC, publish_at DESC, id DESC")
 	}
-	// The ids come from an index alone, so the rows that a deep page skips are never read.
-	ids := sorted(filter.apply(db.notices(ctx))).Select("id").Offset(offset).Limit(limit)
-	return scan[[]Notice](sorted(db.notices(ctx)).Where("id IN (?)", ids).Select(`id, external_id, category, pinned,
-		status, publish_at, expire_at, version, created_at, updated_at, deleted_at, title`))
+	return scan[[]int64](query)
+}
+
+// Headings returns the notices that have the ids, in that order and without their bodies.
+func (db *DB) Headings(ctx context.Context, ids []int64) ([]Notice, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := scan[[]Notice](db.notices(ctx).Where(among(db.dialect, "id", ids)).
+		Select("id, external_id, category, pinned, status, publish_at, expire_at, version, created_at, updated_at, deleted_at, title"))
+	slices.SortFunc(rows, func(a, b Notice) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+	return rows, err
 }
 
 // A Category is a name and the number of live notices that have it.

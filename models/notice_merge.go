@@ -21,8 +21,8 @@ type Merge struct {
 
 // A Match pairs a staged row with a notice.
 type Match struct {
-	Seq int   `json:"seq"`
-	ID  int64 `json:"id"`
+	Seq int
+	ID  int64
 }
 
 // mergedFields are what a row can change, each with its value after s has been merged into n.
@@ -160,11 +160,11 @@ func (m Merge) Create(rows []Match) error {
 // inChunks calls do with a few thousand matches at a time, and with the arguments @chunk and @now.
 func (m Merge) inChunks(matches []Match, do func(chunk []Match, args ...any) error) error {
 	for chunk := range slices.Chunk(matches, 2000) {
-		table, err := m.table(chunk, "seq BIGINT", "id BIGINT")
-		if err == nil {
-			err = do(chunk, sql.Named("chunk", table), sql.Named("now", m.now))
-		}
-		if err != nil {
+		table := m.table(
+			column("seq", chunk, func(match *Match) int64 { return int64(match.Seq) }),
+			column("id", chunk, func(match *Match) int64 { return match.ID }),
+		)
+		if err := do(chunk, sql.Named("chunk", table), sql.Named("now", m.now)); err != nil {
 			return err
 		}
 	}

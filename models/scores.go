@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"example.com/marquee/ranking"
 )
@@ -35,24 +34,43 @@ func scoresOf(db *gorm.DB, board int64, period string) *gorm.DB {
 	return db.Model(&Score{}).Where("board_id = ? AND period = ?", board, period)
 }
 
-// Score returns a member's score, which is Removed if there is none.
-func (tx *Tx) Score(board int64, period, member string) (Score, error) {
-	score, err := take[Score](scoresOf(tx.db, board, period), "member", member)
-	if errors.Is(err, ErrNotFound) {
-		return Score{BoardID: board, Period: period, Member: member, Removed: true}, nil
+// Scores returns the members' scores. That of one who has none is Removed.
+func (tx *Tx) Scores(board int64, period string, members []string) (map[string]Score, error) {
+	rows, err := scan[[]Score](scoresOf(tx.db, board, period).Where(among(tx.dialect, "member", members)))
+	scores := make(map[string]Score, len(members))
+	for _, member := range members {
+		scores[member] = Score{Member: member, Removed: true}
 	}
-	return score, err
+	for _, row := range rows {
+		scores[row.Member] = row
+	}
+	return scores, err
 }
 
-// SaveScore stores a score.
-func (tx *Tx) SaveScore(score Score) error {
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&score).Error
+// SaveScores stores scores, of different members, that are not removed.
+func (tx *Tx) SaveScores(board int64, period string, scores []Score) error {
+	return tx.db.Exec(`INSERT INTO marquee_scores (board_id, period, removed, member, name, demerit, reached, version)
+		SELECT CAST(? AS BIGINT), CAST(? AS TEXT), FALSE, saved.* FROM ? AS saved WHERE TRUE
+		ON CONFLICT (board_id, period, member) DO UPDATE SET removed = FALSE, name = excluded.name,
+			demerit = excluded.demerit, reached = excluded.reached, version = excluded.version`,
+		board, period, tx.table(
+			column("member", scores, func(s *Score) string { return s.Member }),
+			column("name", scores, func(s *Score) string { return s.Name }),
+			column("demerit", scores, func(s *Score) int64 { return s.Demerit }),
+			column("reached", scores, func(s *Score) int64 { return s.Reached }),
+			column("version", scores, func(s *Score) int64 { return s.Version }),
+		)).Error
 }
 
 // RemoveMember removes a member from every period of a board, and reports whether they were in any.
 func (tx *Tx) RemoveMember(board Leaderboard, member string) (bool, error) {
-	result := tx.db.Exec("UPDATE marquee_scores SET removed = TRUE, name = '', version = ? WHERE board_id = ? AND member = ? AND NOT removed",
-		board.Version, board.ID, member)
+	// Stepping from one period to the next lets the key find the member, where otherwise the whole board is read.
+	result := tx.db.Exec(`WITH RECURSIVE periods (period) AS (
+			SELECT min(period) FROM marquee_scores WHERE board_id = @board UNION ALL
+			SELECT (SELECT min(s.period) FROM marquee_scores s WHERE board_id = @board AND s.period > periods.period) FROM periods WHERE period IS NOT NULL)
+		UPDATE marquee_scores SET removed = TRUE, name = '', version = @version
+		WHERE board_id = @board AND period IN (SELECT period FROM periods) AND member = @member AND NOT removed`,
+		map[string]any{"board": board.ID, "version": board.Version, "member": member})
 	return result.RowsAffected > 0, result.Error
 }
 
@@ -138,7 +156,7 @@ func (s Scores) Above(ctx context.Context, member string) (int, error) {
 
 // Names returns the members' names.
 func (s Scores) Names(ctx context.Context, members []string) (map[string]string, error) {
-	rows, err := scan[[]Score](s.all(ctx).Select("member, name").Where("member IN ?", members))
+	rows, err := scan[[]Score](s.all(ctx).Select("member, name").Where(among(s.DB.dialect, "member", members)))
 	names := make(map[string]string, len(rows))
 	for _, row := range rows {
 		names[row.Member] = row.Name

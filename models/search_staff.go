@@ -67,19 +67,25 @@ func (tx *Tx) ReplaceSynonyms(groups [][]string) error {
 
 // A SearchDay counts the people who searched for a term on a day.
 type SearchDay struct {
-	Day       string `json:"day"`
-	Term      string `json:"term"`
-	Spelling  string `json:"spelling"`
-	Searchers int64  `json:"searchers"`
-	Unfound   int64  `json:"unfound"`
+	Day       string
+	Term      string
+	Spelling  string
+	Searchers int64
+	Unfound   int64
 }
 
 // AddSearchDays adds to the stored counts. A day keeps the first spelling of a term.
 func (tx *Tx) AddSearchDays(days []SearchDay) error {
-	return tx.execWith(`INSERT INTO marquee_search_days (day, term, spelling, searchers, unfound) SELECT * FROM ? AS added WHERE TRUE
+	return tx.db.Exec(`INSERT INTO marquee_search_days (day, term, spelling, searchers, unfound) SELECT * FROM ? AS added WHERE TRUE
 		ON CONFLICT (day, term) DO UPDATE SET searchers = marquee_search_days.searchers + excluded.searchers,
 			unfound = marquee_search_days.unfound + excluded.unfound`,
-		days, []string{"day TEXT", "term TEXT", "spelling TEXT", "searchers BIGINT", "unfound BIGINT"})
+		tx.table(
+			column("day", days, func(d *SearchDay) string { return d.Day }),
+			column("term", days, func(d *SearchDay) string { return d.Term }),
+			column("spelling", days, func(d *SearchDay) string { return d.Spelling }),
+			column("searchers", days, func(d *SearchDay) int64 { return d.Searchers }),
+			column("unfound", days, func(d *SearchDay) int64 { return d.Unfound }),
+		)).Error
 }
 
 // TopSearchDays returns every day, from the first given, of the terms that had the most searchers in

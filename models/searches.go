@@ -8,41 +8,50 @@ import (
 	"example.com/marquee/ranking"
 )
 
-var searchColumns = []string{"term TEXT", "person BIGINT", "spelling TEXT", "bucket BIGINT"}
+func searchColumns(searches []ranking.Use) []array {
+	return []array{
+		column("term", searches, func(u *ranking.Use) string { return u.Term }),
+		column("person", searches, func(u *ranking.Use) int64 { return u.Person }),
+		column("spelling", searches, func(u *ranking.Use) string { return u.Form }),
+		column("bucket", searches, func(u *ranking.Use) int64 { return u.Bucket }),
+	}
+}
 
 // LastSearches returns the stored searches that have the term and person of one of the given ones.
 func (tx *Tx) LastSearches(searches []ranking.Use) ([]ranking.Use, error) {
-	wanted, err := tx.table(searches, searchColumns[:2]...)
-	if err != nil {
-		return nil, err
-	}
 	return scan[[]ranking.Use](tx.db.Raw(`SELECT s.term, s.person, s.spelling AS form, s.bucket FROM ? AS wanted CROSS JOIN marquee_searches s
-		WHERE s.term = wanted.term AND s.person = wanted.person`, wanted))
+		WHERE s.term = wanted.term AND s.person = wanted.person`, tx.table(searchColumns(searches)[:2]...)))
 }
 
 // SaveSearches stores searches, each in place of its person's last search of the term.
 func (tx *Tx) SaveSearches(searches []ranking.Use) error {
-	return tx.execWith(`INSERT INTO marquee_searches (term, person, spelling, bucket) SELECT * FROM ? AS saved WHERE TRUE
+	return tx.db.Exec(`INSERT INTO marquee_searches (term, person, spelling, bucket) SELECT * FROM ? AS saved WHERE TRUE
 		ON CONFLICT (term, person) DO UPDATE SET spelling = excluded.spelling, bucket = excluded.bucket`,
-		searches, searchColumns)
+		tx.table(searchColumns(searches)...)).Error
 }
 
 // A SearchCount is a number of people whose last search of a term had a spelling and fell in a bucket.
 type SearchCount struct {
-	Term      string `json:"term"`
-	Spelling  string `json:"spelling"`
-	Bucket    int64  `json:"bucket"`
-	Searchers int64  `json:"searchers"`
-	Titled    int64  `json:"titled"`
+	Term      string
+	Spelling  string
+	Bucket    int64
+	Searchers int64
+	Titled    int64
 }
 
 // AddSearchCounts adds to the stored counts, and stamps them with the revision.
 func (tx *Tx) AddSearchCounts(counts []SearchCount, revision int64) error {
-	return tx.execWith(`WITH added AS ? INSERT INTO marquee_search_counts (term, spelling, bucket, searchers, titled, revision)
+	return tx.db.Exec(`WITH added AS ? INSERT INTO marquee_search_counts (term, spelling, bucket, searchers, titled, revision)
 		SELECT added.*, CAST(? AS BIGINT) FROM added WHERE TRUE
 		ON CONFLICT (term, bucket, spelling) DO UPDATE SET searchers = marquee_search_counts.searchers + excluded.searchers,
 			titled = marquee_search_counts.titled | excluded.titled, revision = excluded.revision`,
-		counts, []string{"term TEXT", "spelling TEXT", "bucket BIGINT", "searchers BIGINT", "titled BIGINT"}, revision)
+		tx.table(
+			column("term", counts, func(c *SearchCount) string { return c.Term }),
+			column("spelling", counts, func(c *SearchCount) string { return c.Spelling }),
+			column("bucket", counts, func(c *SearchCount) int64 { return c.Bucket }),
+			column("searchers", counts, func(c *SearchCount) int64 { return c.Searchers }),
+			column("titled", counts, func(c *SearchCount) int64 { return c.Titled }),
+		), revision).Error
 }
 
 // A TermFilter selects the terms that may be popular.

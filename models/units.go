@@ -7,9 +7,9 @@ import (
 
 // A Unit is a seat or an uploaded code.
 type Unit struct {
-	Number  int64  `json:"number"` // from 1, in the order given
-	Name    string `json:"name"`
-	ClaimID int64  `json:"claim_id"` // of a seat; 0 while it is free
+	Number  int64 // from 1, in the order given
+	Name    string
+	ClaimID int64 // of a seat; 0 while it is free
 }
 
 func unitTable(kind DropKind) string {
@@ -25,8 +25,11 @@ func (tx *Tx) AddUnits(d *Drop, after int64, names []string) error {
 	for i, name := range names {
 		units[i] = Unit{Number: after + int64(i) + 1, Name: name}
 	}
-	return tx.execWith("WITH u AS ? INSERT INTO "+unitTable(d.Kind)+" (drop_id, number, name) SELECT CAST(? AS BIGINT), number, name FROM u",
-		units, []string{"number BIGINT", "name TEXT"}, d.ID)
+	return tx.db.Exec("WITH u AS ? INSERT INTO "+unitTable(d.Kind)+" (drop_id, number, name) SELECT CAST(? AS BIGINT), number, name FROM u",
+		tx.table(
+			column("number", units, func(u *Unit) int64 { return u.Number }),
+			column("name", units, func(u *Unit) string { return u.Name }),
+		), d.ID).Error
 }
 
 // Codes returns up to count of a drop's uploaded codes, after the first so many.
@@ -42,7 +45,7 @@ func (db *DB) Seats(ctx context.Context, drop int64, after, count int) ([]Unit, 
 
 // SeatsNamed returns those of the seats that exist.
 func (tx *Tx) SeatsNamed(drop int64, names []string) ([]Unit, error) {
-	return scan[[]Unit](tx.db.Raw("SELECT name, claim_id FROM marquee_seats WHERE drop_id = ? AND ?", drop, tx.among("name", names)))
+	return scan[[]Unit](tx.db.Raw("SELECT name, claim_id FROM marquee_seats WHERE drop_id = ? AND ?", drop, among(tx.dialect, "name", names)))
 }
 
 // seat gives the claims their seats. It is the last guard against one seat's being given twice.
@@ -56,10 +59,10 @@ func (tx *Tx) seat(drop int64, claims []Claim) error {
 	if len(seats) == 0 {
 		return nil
 	}
-	table, err := tx.table(seats, "name TEXT", "claim_id BIGINT")
-	if err != nil {
-		return err
-	}
+	table := tx.table(
+		column("name", seats, func(u *Unit) string { return u.Name }),
+		column("claim_id", seats, func(u *Unit) int64 { return u.ClaimID }),
+	)
 	// The conflict always happens. As an update of a join, this could be planned as a scan of every seat.
 	result := tx.db.Exec(`WITH s AS ? INSERT INTO marquee_seats (drop_id, number, name, claim_id)
 		SELECT CAST(? AS BIGINT), 0, name, claim_id FROM s WHERE TRUE
@@ -78,5 +81,5 @@ func (tx *Tx) unseat(drop int64, claims []Claim) error {
 	if len(names) == 0 {
 		return nil
 	}
-	return tx.db.Exec("UPDATE marquee_seats SET claim_id = 0 WHERE drop_id = ? AND ?", drop, tx.among("name", names)).Error
+	return tx.db.Exec("UPDATE marquee_seats SET claim_id = 0 WHERE drop_id = ? AND ?", drop, among(tx.dialect, "name", names)).Error
 }

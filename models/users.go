@@ -62,15 +62,12 @@ func (tx *Tx) CreateUser(u *User) error {
 	return tx.db.Create(u).Error
 }
 
-// AdmitExternalUser inserts an external user, or brings back a deleted one, or notes their latest token. It returns the stored row.
-func (tx *Tx) AdmitExternalUser(u User) (User, error) {
-	err := tx.db.Clauses(clause.OnConflict{
+// AdmitExternalUser inserts an external user, or brings back a deleted one, or notes their latest token.
+// It is one statement, since a drop can bring a whole crowd of new people at once.
+func (db *DB) AdmitExternalUser(ctx context.Context, u User) error {
+	return db.write.WithContext(ctx).Clauses(clause.OnConflict{
 		Columns: []clause.Column{{Name: "id"}}, DoUpdates: clause.AssignmentColumns([]string{"subject", "latest_issue"}),
 	}).Create(&u).Error
-	if err != nil {
-		return u, err
-	}
-	return tx.LockUser(u.ID)
 }
 
 // UpdateUser writes every column of a user.
@@ -101,7 +98,7 @@ func (tx *Tx) LockAdmins() (int, error) {
 // A UserFilter selects users. Its zero value selects all.
 type UserFilter struct {
 	NamePrefix string // of the key of a username
-	Subject    string
+	ID         string
 	Role       Role
 }
 
@@ -112,8 +109,8 @@ func (db *DB) ListUsers(ctx context.Context, filter UserFilter, offset, limit in
 		escaped := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(filter.NamePrefix)
 		query = query.Where("username_key LIKE ? ESCAPE '!'", escaped+"%")
 	}
-	if filter.Subject != "" {
-		query = query.Where("subject = ?", filter.Subject)
+	if filter.ID != "" {
+		query = query.Where("id = ?", filter.ID)
 	}
 	if filter.Role != "" {
 		query = query.Where("role = ?", filter.Role)

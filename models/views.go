@@ -4,17 +4,20 @@ import "context"
 
 // Views is a number of views of one notice.
 type Views struct {
-	NoticeID int64 `json:"notice_id"`
-	Views    int64 `json:"views"`
+	NoticeID int64
+	Views    int64
 }
 
 // AddViews adds to the totals of notices, which must differ from each other, and stamps them with
 // the revision.
 func (tx *Tx) AddViews(views []Views, revision int64) error {
-	return tx.execWith(`WITH added AS ? INSERT INTO marquee_notice_views (notice_id, views, revision)
+	return tx.db.Exec(`WITH added AS ? INSERT INTO marquee_notice_views (notice_id, views, revision)
 		SELECT notice_id, views, CAST(? AS BIGINT) FROM added WHERE TRUE
 		ON CONFLICT (notice_id) DO UPDATE SET views = marquee_notice_views.views + excluded.views, revision = excluded.revision`,
-		views, []string{"notice_id BIGINT", "views BIGINT"}, revision)
+		tx.table(
+			column("notice_id", views, func(v *Views) int64 { return v.NoticeID }),
+			column("views", views, func(v *Views) int64 { return v.Views }),
+		), revision).Error
 }
 
 // ViewsSince returns the totals that changed after a revision.

@@ -7,5 +7,6 @@
 // Both stand on a [Projection], which is set from committed scores and never incremented, so
 // repeating an update is harmless. It carries the version of the data it shows, and an update applies
 // only on top of exactly the version it was read against. A set that was emptied, evicted or rolled
-// back is caught up, or rebuilt aside and swapped in, so a reader never sees half of a ranking.
+// back is caught up, or rebuilt aside and swapped in, so a reader never sees half of a ranking. A
+// program without Redis can give a leaderboard a [Local] instead.
 package ranking

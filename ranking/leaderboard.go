@@ -14,13 +14,21 @@ type Table interface {
 	Above(ctx context.Context, member string) (int, error)
 }
 
+// A Set is the scores in order: a [Projection] in Redis, or a [Local].
+type Set interface {
+	CatchUp(ctx context.Context) error
+	Sync(ctx context.Context) error
+	Range(ctx context.Context, offset, count int) (Slice, error)
+	Around(ctx context.Context, member string, reach int) (Slice, error)
+}
+
 // A Leaderboard reads one period of scores. Write them to the database as [Rules.Submit] says; every
 // read shows what was committed before it.
 type Leaderboard struct {
 	Table Table
 	// Set follows the same scores. Without it, every read goes to the Table.
-	Set *Projection
-	// Missing is called when the set needs [Projection.Rebuild], which for a large one is better done
+	Set Set
+	// Missing is called when the set needs its Sync, which for a large one is better done
 	// in the background. If it is nil, the reader rebuilds.
 	Missing func()
 }

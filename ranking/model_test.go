@@ -52,6 +52,10 @@ func TestALeaderboardAgreesWithAPlainListWhateverRedisLoses(t *testing.T) {
 		}
 		db, prefix, model := &scores{}, testenv.Prefix(), []line{}
 		board := ranking.Leaderboard{Table: db, Set: ranking.NewProjection(client, prefix, "set", time.Minute, db)}
+		local := rapid.Bool().Draw(t, "local")
+		if local {
+			board.Set = ranking.NewLocal(db)
+		}
 		check := func(t *rapid.T, got ranking.Slice, err error, from, to int) {
 			lines := []line{}
 			for _, e := range got.Entries {
@@ -76,6 +80,9 @@ func TestALeaderboardAgreesWithAPlainListWhateverRedisLoses(t *testing.T) {
 			},
 			"evict": func(t *rapid.T) {
 				client.Del(t.Context(), prefix+"{set}:"+rapid.SampledFrom([]string{"scores", "reached", "state"}).Draw(t, "key"))
+				if local && rapid.Bool().Draw(t, "restarted") {
+					board.Set = ranking.NewLocal(db)
+				}
 				if board.Missing = nil; rapid.Bool().Draw(t, "nobody rebuilds") {
 					board.Missing = func() {}
 				}

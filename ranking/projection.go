@@ -194,10 +194,14 @@ func (p *Projection) Rebuild(ctx context.Context) error {
 
 // Sync is [Projection.CatchUp] that rebuilds if it must, for a set small enough to wait for.
 func (p *Projection) Sync(ctx context.Context) error {
-	err := p.CatchUp(ctx)
+	return catchUpOrRebuild(ctx, p.CatchUp, p.Rebuild)
+}
+
+func catchUpOrRebuild(ctx context.Context, catchUp, rebuild func(context.Context) error) error {
+	err := catchUp(ctx)
 	if errors.Is(err, ErrNotBuilt) {
-		if err = p.Rebuild(ctx); err == nil {
-			err = p.CatchUp(ctx)
+		if err = rebuild(ctx); err == nil {
+			err = catchUp(ctx)
 		}
 	}
 	return err

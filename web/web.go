@@ -7,6 +7,7 @@ import (
 	"bytes"
 	_ "embed" // for the page
 	"html/template"
+	"sync"
 )
 
 // Policy is the Content-Security-Policy of every page. Only images may come from another host.
@@ -27,8 +28,8 @@ var (
 	Console = newApp("console", "vendor/uplot.css")
 )
 
-func newApp(name string, styles ...string) App {
-	return App{
+func newApp(name string, styles ...string) *App {
+	return &App{
 		Name:    name,
 		Styles:  append(styles, matching("ui/*.css", name+"/*.css")...),
 		Modules: matching("vendor/preact.js", "vendor/hooks.js", "vendor/htm.js", "vendor/icons.js", "shared/*.js", "ko/*.js", "ui/*.js", name+"/*.js"),
@@ -37,7 +38,7 @@ func newApp(name string, styles ...string) App {
 
 // A Page starts an app, and tells it what it could otherwise learn only by being refused.
 type Page struct {
-	App          App
+	App          *App
 	Session      bool // the browser has a cookie that is worth refreshing
 	Registration bool // anyone may make an account
 	SetUp        bool // the address has a token that makes the first admin
@@ -49,9 +50,19 @@ var pageSource string
 
 var pageTemplate = template.Must(template.New("page").Parse(pageSource))
 
+// plainPages has the File of each Page that has no preview, of which there are only a few.
+var plainPages sync.Map
+
 // Render returns the page's HTML.
 func (p Page) Render() (File, error) {
+	if made, found := plainPages.Load(p); found {
+		return made.(File), nil
+	}
 	var out bytes.Buffer
 	err := pageTemplate.Execute(&out, p)
-	return newFile(".html", out.Bytes()), err
+	file := newFile(".html", out.Bytes())
+	if err == nil && p.Preview == nil {
+		plainPages.Store(p, file)
+	}
+	return file, err
 }

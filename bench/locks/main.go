@@ -13,11 +13,11 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"time"
 
+	"example.com/marquee/bench/report"
 	"example.com/marquee/internal/rig"
 )
 
@@ -27,6 +27,7 @@ type bench struct {
 	rounds    int
 	duration  time.Duration
 	only      *regexp.Regexp
+	report    report.Report
 
 	storeCore, clientCore rig.Launcher
 }
@@ -48,6 +49,7 @@ func main() {
 		b.only, err = regexp.Compile(pattern)
 		return err
 	})
+	flag.StringVar(&b.report.Manual, "write", "", "the `folder` of the manual, whose tables are to be replaced")
 	pin := flag.Bool("pin", true, "give the stores one processor and the clients another, which needs Linux")
 	isWorker := flag.Bool("worker", false, "be one of the processes; the command does this itself")
 	flag.Parse()
@@ -70,34 +72,30 @@ func (b *bench) run() error {
 	// An interrupt reaches the whole process group, so the run fails by itself and then cleans up.
 	_, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	dir, err := os.MkdirTemp("", "marquee-locks")
+	workspace, err := rig.NewWorkspace()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	data := filepath.Join(dir, "postgres")
-	if err := errors.Join(os.Chmod(dir, 0o755), os.Mkdir(data, 0o700)); err != nil { // PostgreSQL runs as a user of its own
+	defer workspace.Close()
+	if _, b.Postgres, err = workspace.Postgres(b.storeCore); err != nil {
 		return err
 	}
-	postgres, url, err := b.storeCore.Postgres(data)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = postgres.End(os.Interrupt) }()
-	b.Postgres = url
 	for range 3 {
-		redis, url, err := b.storeCore.Redis(dir)
+		_, url, err := workspace.Redis(b.storeCore)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = redis.End(os.Interrupt) }()
 		b.Redis = append(b.Redis, url)
 	}
 
 	fmt.Printf("%d client processes, %s, median of %d runs of %v.\n", b.processes, runtime.Version(), b.rounds, b.duration)
-	return errors.Join(
-		b.stockTable("Low contention: 4 clients, each resting up to 20 ms between turns", load{Name: "low", Clients: 4, Rest: 20 * time.Millisecond}),
-		b.stockTable("High contention: 64 clients that never rest", load{Name: "high", Clients: 64}),
+	err = errors.Join(
+		b.stockTable("Low contention", load{Name: "low", Clients: 4, Rest: 20 * time.Millisecond}),
+		b.stockTable("High contention", load{Name: "high", Clients: 64}),
 		b.emptySectionTable(),
 	)
+	if err != nil {
+		return err
+	}
+	return b.report.Close()
 }

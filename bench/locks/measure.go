@@ -58,8 +58,8 @@ func (b *bench) measure(m method, l load) (f figures, err error) {
 	return f, nil
 }
 
-// runWorkers starts the processes, lets them all go at one moment, and adds up their reports.
-func (b *bench) runWorkers(ctx context.Context, j job) (all report, err error) {
+// runWorkers starts the processes, lets them all go at one moment, and adds up their tallies.
+func (b *bench) runWorkers(ctx context.Context, j job) (all tally, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return all, err
@@ -98,7 +98,7 @@ func (b *bench) runWorkers(ctx context.Context, j job) (all report, err error) {
 		}
 	}
 	for _, out := range outputs {
-		var r report
+		var r tally
 		if err := json.NewDecoder(out).Decode(&r); err != nil {
 			return all, fmt.Errorf("a process did not report: %w", err)
 		}

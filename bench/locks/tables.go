@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -28,13 +29,13 @@ func (b *bench) stockTable(title string, l load) (errs error) {
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	fmt.Printf("\n### %s\n\n| Method | Lost updates | Units/s | p99 ms | Redis commands a unit |\n| --- | ---: | ---: | ---: | ---: |\n", title)
+	table := b.report.Table(title, "Method | Lost updates | Units/s | p99 ms | Redis commands a unit", 1)
 	for _, f := range rows {
 		lost := "0"
 		if f.lost != 0 {
 			lost = fmt.Sprintf("**%d of %d**", f.lost, f.turns)
 		}
-		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f |\n", f.name, lost, f.rate, f.p99Millis, f.commands)
+		table.Row("%s | %s | %.0f | %.1f | %.1f", f.name, lost, f.rate, f.p99Millis, f.commands)
 		if f.lost != 0 && !f.unsafe {
 			errs = errors.Join(errs, fmt.Errorf("%s lost %d updates", f.name, f.lost))
 		} else if f.lost == 0 && f.unsafe && l.Rest == 0 && b.processes > 1 {
@@ -49,14 +50,15 @@ func (b *bench) emptySectionTable() error {
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	fmt.Print("\n### The lock alone: 32 clients and an empty section\n\n| Lock | Turns/s | p99 ms | Longest wait ms | Redis commands a turn |\n| --- | ---: | ---: | ---: | ---: |\n")
+	table := b.report.Table("The lock alone", "Lock | Turns/s | p99 ms | Longest wait ms | Redis commands a turn", 1)
 	for _, f := range rows {
-		fmt.Printf("| %s | %.0f | %.1f | %.1f | %.1f |\n", f.name, f.rate, f.p99Millis, f.worstMillis, f.commands)
+		table.Row("%s | %.0f | %.1f | %.1f | %.1f", f.name, f.rate, f.p99Millis, f.worstMillis, f.commands)
 	}
 	if len(rows) == len(emptyMethods) {
 		ours, theirs := rows[0], rows[1]
-		fmt.Printf("\nBeside redsync's defaults, `lock` has %.2f× the rate (target 1.4×), and redsync's p99 is %.2f× as long (target 10×).\n",
-			ours.rate/theirs.rate, theirs.p99Millis/ours.p99Millis)
+		b.report.AtLeast("Contended lock ÷ redsync", 1.4, "×", ours.rate/theirs.rate)
+		b.report.AtLeast("Contended lock, redsync's p99 ÷ ours", 10, "×", theirs.p99Millis/ours.p99Millis)
+		b.report.AtMost("Contended lock, Redis commands a turn", 2, "", math.Round(ours.commands*10)/10)
 	}
 	return nil
 }

@@ -20,20 +20,20 @@ type job struct {
 	Duration time.Duration
 }
 
-// A report is what some clients did.
-type report struct {
+// A tally is what some clients did.
+type tally struct {
 	// Turns and Commands include the warm-up. Timely counts the turns that ended during the run.
 	Turns, Commands, Timely int64
 	// Waits also has the turns that ended after the run, since those are the starved ones.
 	Waits []time.Duration
 }
 
-func (r *report) add(other report) {
+func (r *tally) add(other tally) {
 	r.Turns, r.Commands, r.Timely = r.Turns+other.Turns, r.Commands+other.Commands, r.Timely+other.Timely
 	r.Waits = append(r.Waits, other.Waits...)
 }
 
-// work reads a job, says that it is ready, reads the starting time, and writes a report.
+// work reads a job, says that it is ready, reads the starting time, and writes a tally.
 func work() error {
 	var j job
 	ctx, input := context.Background(), json.NewDecoder(os.Stdin)
@@ -54,23 +54,23 @@ func work() error {
 			return err
 		}
 		s.commands.Store(0)
-		reports := make([]report, j.Load.Clients)
+		tallies := make([]tally, j.Load.Clients)
 		clients, ctx := errgroup.WithContext(ctx)
-		for i := range reports {
-			clients.Go(func() error { return j.client(ctx, take, start, &reports[i]) })
+		for i := range tallies {
+			clients.Go(func() error { return j.client(ctx, take, start, &tallies[i]) })
 		}
 		if err := clients.Wait(); err != nil {
 			return err
 		}
-		all := report{Commands: s.commands.Load()}
-		for _, r := range reports {
+		all := tally{Commands: s.commands.Load()}
+		for _, r := range tallies {
 			all.add(r)
 		}
 		return json.NewEncoder(os.Stdout).Encode(all)
 	})
 }
 
-func (j job) client(ctx context.Context, take turn, start time.Time, r *report) error {
+func (j job) client(ctx context.Context, take turn, start time.Time, r *tally) error {
 	for end := start.Add(j.Duration); time.Now().Before(end); {
 		asked := time.Now()
 		if err := take(ctx); err != nil {

@@ -43,7 +43,11 @@ func (m Manager) List(ctx context.Context, f Filter, page response.Page) (respon
 	if err := cmp.Or(input.Text("username", f.Username, MaxName), input.Text("subject", f.Subject, token.MaxSubject)); err != nil {
 		return response.List[User]{}, err
 	}
-	rows, total, err := m.feed.DB.ListUsers(ctx, models.UserFilter{NamePrefix: NameKey(f.Username), Subject: f.Subject, Role: f.Role}, page.Offset(), page.Size)
+	filter := models.UserFilter{NamePrefix: NameKey(f.Username), Role: f.Role}
+	if f.Subject != "" {
+		filter.ID = token.ExternalUserID(f.Subject)
+	}
+	rows, total, err := m.feed.DB.ListUsers(ctx, filter, page.Offset(), page.Size)
 	return response.ListOf(rows, total, page, UserOf), err
 }
 

@@ -3,22 +3,12 @@ package cli
 import (
 	"fmt"
 	"net"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"example.com/marquee/internal/node"
 )
-
-// TuneCollector lets the heap grow by a quarter between collections rather than double, unless GOGC is
-// set. Most of a node's heap is text and postings, which cost the collector nothing to keep.
-func TuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
-}
 
 // Greet logs where and how a node is serving. Until there is an admin, it also prints the link that
 // makes one. That is a secret, so it goes to standard output and not to the log.

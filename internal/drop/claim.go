@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/marquee/internal/group"
 	"example.com/marquee/internal/input"
 	"example.com/marquee/models"
 )
@@ -63,6 +64,19 @@ type Request struct {
 	IdempotencyKey string
 }
 
+// An attempt is a claim on its way through the queue.
+type attempt struct {
+	group.Member
+	wanted  models.Claim
+	audited bool
+	byUser  bool
+
+	claim models.Claim
+	made  bool
+	// inDoubt is the claim that a transaction made before its commit went unanswered.
+	inDoubt models.Claim
+}
+
 // Claim makes a claim, which is in SQL when it returns. If the request repeats an earlier one, by its
 // idempotency key or by asking for the coupon or the seats that the user has, it returns that claim,
 // and made is false.
@@ -80,11 +94,11 @@ func (d *Drops) Claim(ctx context.Context, r Request) (_ Claim, made bool, err e
 	if err != nil {
 		return Claim{}, false, err
 	}
-	a := &attempt{ctx: ctx, audited: r.Audited, byUser: r.Backend == "", wanted: models.Claim{
+	a := &attempt{audited: r.Audited, byUser: r.Backend == "", wanted: models.Claim{
 		UserID: r.UserID, Subject: r.Subject, Quantity: quantity, Seats: r.Seats,
 		ClaimKey: input.Receipt(r.IdempotencyKey, "claim", r.Drop, r.Backend != "", cmp.Or(r.Backend, r.UserID)),
 	}}
-	if err := d.queue.wait(r.Drop, a); err != nil {
+	if err := d.queue.Join(ctx, r.Drop, a); err != nil {
 		return Claim{}, false, err
 	}
 	return claimOf(a.claim), a.made, nil

@@ -23,7 +23,7 @@ func (d *Drops) commit(ctx context.Context, drop int64, group []*attempt) {
 	}
 	if err != nil {
 		for _, a := range group {
-			a.err = err
+			a.Err = err
 		}
 	}
 }
@@ -65,7 +65,7 @@ func (l *locked) recover(a *attempt) (committed bool, err error) {
 	}
 	stored, err := l.tx.Claim(a.inDoubt.ID)
 	if err == nil && stored.CreatedAt == a.inDoubt.CreatedAt && sameWish(&stored, &a.inDoubt) {
-		a.claim, a.made, a.err = stored, true, nil
+		a.claim, a.made, a.Err = stored, true, nil
 		return true, nil
 	} else if errors.Is(err, models.ErrNotFound) {
 		err = nil

@@ -29,11 +29,11 @@ func (l *locked) decide(group []*attempt) error {
 		} else if committed {
 			continue
 		}
-		if a.claim, a.made, a.err = book.decide(a); !a.made {
+		if a.claim, a.made, a.Err = book.decide(a); !a.made {
 			continue
 		}
 		if made = append(made, a.claim); a.audited {
-			if err := l.record(a.ctx, "claim.create", &a.claim); err != nil {
+			if err := l.record(a.Ctx, "claim.create", &a.claim); err != nil {
 				return err
 			}
 		}

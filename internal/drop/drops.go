@@ -11,6 +11,7 @@ import (
 
 	"example.com/marquee/cache"
 	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/group"
 	"example.com/marquee/internal/response"
 	"example.com/marquee/lock"
 	"example.com/marquee/models"
@@ -31,7 +32,6 @@ var (
 	ErrCancelled     = errors.New("the claim has been cancelled")
 	ErrRedeemed      = errors.New("the coupon has been redeemed already")
 	ErrNotHeld       = errors.New("only a hold can be released, and this claim has been granted")
-	ErrBusy          = errors.New("too many claims are waiting; this one was not made")
 )
 
 // Options configure [Drops].
@@ -49,7 +49,7 @@ type Drops struct {
 	Options
 	answers *cache.Cache[Query, *response.Body]
 	gates   *cache.Cache[int64, *gate]
-	queue   queue
+	queue   group.Queue[int64, *attempt]
 	// settled has, by a drop's id, a revision of it that every node is known to have heard of.
 	settled sync.Map
 }
@@ -58,13 +58,13 @@ type Drops struct {
 func New(options Options) *Drops {
 	d := &Drops{Options: options}
 	d.answers, d.gates = d.newAnswers(), d.newGates()
-	d.queue = queue{commit: d.commit, lines: map[int64][]*attempt{}}
+	d.queue.Commit = d.commit
 	return d
 }
 
 // Close waits for the claims that are being committed, and ends the loads in flight.
 func (d *Drops) Close() error {
-	d.queue.serving.Wait()
+	d.queue.Drain()
 	d.answers.Close()
 	d.gates.Close()
 	return nil

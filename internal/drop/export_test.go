@@ -3,11 +3,7 @@ package drop
 import "context"
 
 // Waiting returns how many claims are in the queue.
-func (d *Drops) Waiting() int {
-	d.queue.mu.Lock()
-	defer d.queue.mu.Unlock()
-	return d.queue.waiting
-}
+func (d *Drops) Waiting() int { return d.queue.Waiting() }
 
 // AddUnitAndDie raises a drop's quantity as a node would that dies between its commit and its wait.
 func (d *Drops) AddUnitAndDie(ctx context.Context, id int64) error {

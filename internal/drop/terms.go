@@ -40,8 +40,8 @@ type Terms struct {
 	Codes       []string                  `json:"codes,omitzero" doc:"Coupon codes to add. A drop that is made without any generates its own."`
 	PerUser     *int64                    `json:"per_user,omitzero" minimum:"1" maximum:"10000000" doc:"The live units that one account may have. 1, unless given."`
 	HoldSeconds *int64                    `json:"hold_seconds,omitzero" minimum:"0" maximum:"2592000" doc:"How long a claim waits to be confirmed. With 0, the default, it is granted at once."`
-	OpensAt     input.Optional[time.Time] `json:"opens_at,omitzero" doc:"At once, unless given."`
-	ClosesAt    input.Optional[time.Time] `json:"closes_at,omitzero" doc:"Never, unless given."`
+	OpensAt     input.Optional[time.Time] `json:"opens_at,omitzero" nullable:"true" doc:"At once, unless given."`
+	ClosesAt    input.Optional[time.Time] `json:"closes_at,omitzero" nullable:"true" doc:"Never, unless given."`
 	Claimants   *string                   `json:"claimants,omitzero" enum:"users,external,backend" doc:"Any signed-in user (the default), those of the app's own login, or only the shop's backend."`
 }
 

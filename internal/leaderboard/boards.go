@@ -15,6 +15,7 @@ import (
 	"example.com/marquee/cache"
 	"example.com/marquee/internal/audit"
 	"example.com/marquee/internal/changes"
+	"example.com/marquee/internal/group"
 	"example.com/marquee/internal/input"
 	"example.com/marquee/internal/response"
 	"example.com/marquee/lock"
@@ -31,7 +32,7 @@ var (
 // Options configure [Boards].
 type Options struct {
 	Feed *changes.Feed
-	// Peers and Locks are nil in embedded mode, whose Redis sorts a whole set for every read.
+	// Peers and Locks are nil in embedded mode, which ranks in its own memory: its Redis sorts a whole set for every read.
 	Peers        redis.UniversalClient
 	Locks        *lock.Locker
 	Zone         *time.Location
@@ -44,12 +45,15 @@ type Options struct {
 type Boards struct {
 	Options
 	answers *cache.Cache[Query, *response.Body]
+	locals  *cache.Cache[models.Scores, *ranking.Local]
+	queue   group.Queue[string, *attempt]
 	missing chan models.Scores // whose sorted sets are to be rebuilt
 }
 
 // New returns the leaderboards.
 func New(options Options) *Boards {
-	b := &Boards{Options: options, missing: make(chan models.Scores, 16)}
+	b := &Boards{Options: options, locals: newLocalSets(), missing: make(chan models.Scores, 16)}
+	b.queue.Commit = b.commit
 	b.answers = cache.New(cache.Options[Query, *response.Body]{
 		Load: b.load, Name: func(q Query) string { return fmt.Sprintf("%#v", q) }, Size: (*response.Body).Size, MaxBytes: 8 << 20,
 		TTL: answerTTL, MissingTTL: answerTTL, StaleIfError: options.StaleIfError, Counters: options.Counters, Now: options.Feed.Now,
@@ -57,9 +61,11 @@ func New(options Options) *Boards {
 	return b
 }
 
-// Close ends the loads in flight.
+// Close waits for the scores that are being committed, and ends the loads in flight.
 func (b *Boards) Close() error {
+	b.queue.Drain()
 	b.answers.Close()
+	b.locals.Close()
 	return nil
 }
 
@@ -107,7 +113,7 @@ func (b *Boards) Put(ctx context.Context, name string, given BoardRules) (Board,
 			return nil, err
 		}
 		if !created {
-			board, err := tx.AdvanceLeaderboard(name)
+			board, err := tx.AdvanceLeaderboard(name, 1)
 			if err != nil || board.Rules == rules {
 				return nil, err
 			}
@@ -148,7 +154,7 @@ func (b *Boards) Remove(ctx context.Context, name, member string) error {
 
 func (b *Boards) change(ctx context.Context, name string, do func(*models.Tx, models.Leaderboard) ([]changes.Ref, error)) error {
 	err := b.Feed.Write(ctx, func(tx *models.Tx) ([]changes.Ref, error) {
-		board, err := advance(tx, name)
+		board, err := advance(tx, name, 1)
 		if err != nil {
 			return nil, err
 		}
@@ -160,11 +166,11 @@ func (b *Boards) change(ctx context.Context, name string, do func(*models.Tx, mo
 	return err
 }
 
-func advance(tx *models.Tx, name string) (models.Leaderboard, error) {
+func advance(tx *models.Tx, name string, by int) (models.Leaderboard, error) {
 	if !wellFormedName.MatchString(name) {
 		return models.Leaderboard{}, ErrNotFound
 	}
-	board, err := tx.AdvanceLeaderboard(name)
+	board, err := tx.AdvanceLeaderboard(name, by)
 	if errors.Is(err, models.ErrNotFound) {
 		err = ErrNotFound
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/marquee/cache"
 	"example.com/marquee/internal/periodic"
 	"example.com/marquee/lock"
 	"example.com/marquee/models"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	// setTTL is how long a sorted set stays in Redis after its last change.
+	// setTTL is how long a sorted set stays in Redis after its last change, or in memory before it is built again.
 	setTTL = 24 * time.Hour
 	// receiptTTL is how long an Idempotency-Key is remembered.
 	receiptTTL = 24 * time.Hour
@@ -28,14 +29,31 @@ func setName(scores models.Scores) string {
 	return fmt.Sprint("leaderboard:", scores.Board, ":", scores.Period)
 }
 
-func (b *Boards) set(scores models.Scores) *ranking.Projection {
-	return ranking.NewProjection(b.Peers, b.Feed.Namespace(), setName(scores), setTTL, scores)
+// maxLocalSets bounds the periods of boards that an embedded node ranks in memory.
+const maxLocalSets = 64
+
+func newLocalSets() *cache.Cache[models.Scores, *ranking.Local] {
+	const weight = 1 << 20 // any will do, since they are only counted
+	return cache.New(cache.Options[models.Scores, *ranking.Local]{
+		Name: setName, Size: func(*ranking.Local) int { return weight }, MaxBytes: (maxLocalSets + 1) * weight, TTL: setTTL,
+		Load: func(_ context.Context, scores models.Scores) (cache.Item[*ranking.Local], error) {
+			return cache.Item[*ranking.Local]{Value: ranking.NewLocal(scores)}, nil
+		},
+	})
+}
+
+func (b *Boards) set(scores models.Scores) ranking.Set {
+	if b.Peers != nil {
+		return ranking.NewProjection(b.Peers, b.Feed.Namespace(), setName(scores), setTTL, scores)
+	}
+	local, _, err := b.locals.Get(context.Background(), scores, cache.Version{Namespace: b.Feed.Namespace()})
+	if err != nil { // the node is stopping, and SQL answers for a set that is not built
+		return ranking.NewLocal(scores)
+	}
+	return local
 }
 
 func (b *Boards) ranked(scores models.Scores) ranking.Leaderboard {
-	if b.Peers == nil {
-		return ranking.Leaderboard{Table: scores}
-	}
 	return ranking.Leaderboard{Table: scores, Set: b.set(scores), Missing: func() {
 		select {
 		case b.missing <- scores:
@@ -66,6 +84,9 @@ func (b *Boards) rebuildNext(ctx context.Context) error {
 	// Anyone can ask for any date, so a period without scores gets no keys.
 	if some, _, err := scores.Since(ctx, 0, 1); err != nil || len(some) == 0 {
 		return err
+	}
+	if b.Peers == nil {
+		return b.set(scores).Sync(ctx)
 	}
 	held, err := b.Locks.TryLock(ctx, b.Feed.Namespace()+setName(scores)+":rebuild", lock.For(rebuildLock))
 	if errors.Is(err, lock.ErrHeld) {

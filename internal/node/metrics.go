@@ -19,6 +19,7 @@ func (n *Node) newMetrics() *telemetry.Metrics {
 	m.Counter("cache_lock_waits_total", "Waits for another node's load.", c.LockWaits.Load)
 	m.Counter("cache_redis_errors_total", "Loads that went on without Redis.", c.RedisErrors.Load)
 	m.Counter("batches_set_aside_total", "Batches of counts that kept failing.", n.Events.SetAside.Load)
+	m.Counter("sql_statements_total", "Statements sent to PostgreSQL.", n.statements.Load)
 	m.Counter("sql_waits_total", "Waits for a connection to SQL.", func() int64 { return n.DB.Pool().WaitCount })
 
 	m.Gauge("cache_bytes", "The estimated size of the notices and search pages in memory.", func() float64 { return float64(n.Stats().MemoryBytes) })

@@ -74,6 +74,8 @@ type Node struct {
 	proxies  chan netip.Addr
 	locks    *lock.Locker
 	counters cache.Counters
+	// statements counts those sent to PostgreSQL.
+	statements atomic.Int64
 }
 
 // Open connects, migrates and joins the other nodes. Its background work starts with [Stores.RunWhile].
@@ -134,7 +136,7 @@ func (n *Node) assemble(ctx context.Context) error {
 
 func (n *Node) assembleTelemetry(ctx context.Context) (err error) {
 	n.Metrics = n.newMetrics()
-	n.DB.Watch(watchStatement)
+	n.DB.Watch(n.watchStatement)
 	if traces := n.Config.Traces; traces.URL != "" {
 		if n.Tracer, err = telemetry.NewTracer(ctx, traces.URL, traces.Ratio, Version()); err == nil {
 			n.closers = append(n.closers, n.Tracer)

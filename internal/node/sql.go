@@ -43,7 +43,8 @@ func openSQL(ctx context.Context, cfg config.Config) (*models.DB, error) {
 // vanished without a word would hold a worker for as long as TCP keeps trying.
 const statementTimeout = time.Minute
 
-func watchStatement(ctx context.Context, statement string) (context.Context, func()) {
+func (n *Node) watchStatement(ctx context.Context, statement string) (context.Context, func()) {
+	n.statements.Add(1)
 	end := telemetry.Call(ctx, "postgresql", statement)
 	if _, bounded := ctx.Deadline(); bounded {
 		return ctx, end

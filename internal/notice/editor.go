@@ -45,7 +45,15 @@ func (e *Editor) Get(ctx context.Context, id int64) (StaffNotice, error) {
 // List returns notices, the last created first.
 func (e *Editor) List(ctx context.Context, state models.State, category string, page response.Page) (response.List[StaffSummary], error) {
 	filter := models.NoticeFilter{State: state, Category: CategoryName(category), Now: e.feed.Now()}
-	rows, total, err := listPage(ctx, e.db, filter, models.ByNewestID, page)
+	total, err := e.db.CountNotices(ctx, filter)
+	var ids []int64
+	if err == nil && page.Offset() < total {
+		ids, err = e.db.NoticeIDs(ctx, filter, models.ByNewestID, page.Offset(), page.Size)
+	}
+	if err != nil {
+		return response.List[StaffSummary]{}, err
+	}
+	rows, err := e.db.Headings(ctx, ids)
 	return response.ListOf(rows, total, page, func(n models.Notice) StaffSummary {
 		return StaffSummary{Summary{headingOf(n), Counted{e.totals.Of(n.ID)}}, standingOf(n, filter.Now)}
 	}), err

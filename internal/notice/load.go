@@ -2,19 +2,14 @@ package notice
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"example.com/marquee/cache"
 	"example.com/marquee/internal/response"
 	"example.com/marquee/models"
 )
-
-// byViewsTTL is how far the order by views can lag. Views do not pass through the change feed.
-const byViewsTTL = 15 * time.Second
 
 func (r *Reader) loadDetail(ctx context.Context, id int64) (cache.Item[*page], error) {
 	n, err := r.DB.Notice(ctx, id)
@@ -33,67 +28,48 @@ func (r *Reader) loadDetail(ctx context.Context, id int64) (cache.Item[*page], e
 }
 
 func (r *Reader) loadList(ctx context.Context, query ListQuery) (loaded cache.Item[*page], err error) {
-	now := r.Feed.Now()
-	if loaded.Until, err = r.DB.NextScheduledChange(ctx, now); err != nil {
+	all, err := r.listing(ctx, query)
+	if err != nil {
 		return loaded, err
 	}
-	loaded.Value = &page{}
-	if query.ofCategories {
-		loaded.Value.layout, err = r.categoriesLayout(ctx, query.Page, now)
-	} else {
-		loaded.Value.layout, err = r.listLayout(ctx, query, now)
-	}
-	if query.ByViews {
+	if loaded.Until = all.until; query.ByViews {
 		loaded.TTL = min(r.TTL, byViewsTTL)
 	}
+	if query.ofCategories {
+		data, err := response.Marshal(response.List[Category]{Items: onPage(all.categories, query.Page), Total: all.total, Page: query.Page})
+		loaded.Value = &page{layout: layout{Head: string(data)}}
+		return loaded, err
+	}
+	rows, err := r.DB.Headings(ctx, onPage(all.ids, query.Page))
+	if err != nil {
+		return loaded, err
+	}
+	// A write may have hidden one since the listing was made.
+	now := r.Feed.Now()
+	rows = slices.DeleteFunc(rows, func(n models.Notice) bool {
+		state, _ := stateOf(n, now)
+		return state != models.StateLive
+	})
+	loaded.Value, err = pageOf(rows, all.total, query)
 	return loaded, err
 }
 
-func (r *Reader) listLayout(ctx context.Context, query ListQuery, now time.Time) (layout, error) {
-	order := models.ByLatest
-	if query.ByViews {
-		order = models.ByViews
-	}
-	filter := models.NoticeFilter{State: models.StateLive, Category: query.Category, Now: now}
-	rows, total, err := listPage(ctx, r.DB, filter, order, query.Page)
-	if err != nil {
-		return layout{}, err
-	}
+func onPage[T any](all []T, page response.Page) []T {
+	return all[min(page.Offset(), len(all)):min(page.Offset()+page.Size, len(all))]
+}
+
+func pageOf(rows []models.Notice, total int, query ListQuery) (*page, error) {
 	empty, err := response.Marshal(response.List[Summary]{Total: total, Page: query.Page})
 	if err != nil {
-		return layout{}, err
+		return nil, err
 	}
 	gap := bytes.IndexByte(empty, ']')
 	l := layout{Head: string(empty[:gap]), Items: make([]item, len(rows)), Tail: string(empty[gap:]), ByViews: query.ByViews}
 	for i, n := range rows {
 		heading := headingOf(n)
 		if l.Items[i], err = itemOf(heading, Summary{Heading: heading}); err != nil {
-			return layout{}, err
+			return nil, err
 		}
 	}
-	return l, nil
-}
-
-func (r *Reader) categoriesLayout(ctx context.Context, page response.Page, now time.Time) (layout, error) {
-	rows, err := r.DB.Categories(ctx, now)
-	if err != nil {
-		return layout{}, err
-	}
-	// Sorted here, because the two databases collate names differently.
-	slices.SortFunc(rows, func(a, b models.Category) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
-	list := response.List[Category]{Total: len(rows), Page: page}
-	for _, row := range rows[min(page.Offset(), len(rows)):min(page.Offset()+page.Size, len(rows))] {
-		list.Items = append(list.Items, Category(row))
-	}
-	data, err := response.Marshal(list)
-	return layout{Head: string(data)}, err
-}
-
-func listPage(ctx context.Context, db *models.DB, filter models.NoticeFilter, order models.Order, page response.Page) ([]models.Notice, int, error) {
-	total, err := db.CountNotices(ctx, filter)
-	if err != nil || page.Offset() >= total {
-		return nil, total, err
-	}
-	rows, err := db.ListNotices(ctx, filter, order, page.Offset(), page.Size)
-	return rows, total, err
+	return &page{layout: l}, nil
 }

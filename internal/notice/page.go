@@ -3,6 +3,7 @@ package notice
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"slices"
 	"strconv"
 	"sync"
@@ -37,14 +38,16 @@ type layout struct {
 type item struct {
 	ID     int64  `json:"id"`
 	Pinned bool   `json:"pinned"`
-	JSON   []byte `json:"json"`
+	Length int    `json:"length"`
+	JSON   []byte `json:"-"`
 	views  int64
 }
 
 // itemOf encodes a notice whose last field is a count of zero.
 func itemOf(heading Heading, notice any) (item, error) {
 	data, err := response.Marshal(notice)
-	return item{ID: heading.ID, Pinned: heading.Pinned, JSON: bytes.TrimSuffix(data, []byte("0}"))}, err
+	data = bytes.TrimSuffix(data, []byte("0}"))
+	return item{ID: heading.ID, Pinned: heading.Pinned, Length: len(data), JSON: data}, err
 }
 
 // render returns the response with current counts. It makes a new one only if a count has changed.
@@ -108,11 +111,25 @@ func (p *page) size() int {
 	return response.SizeOf(p.length()) + 64*len(p.Items)
 }
 
+// encodePage puts the items' JSON after a line that has the rest, so that reading it back parses only that line.
 func encodePage(p *page) ([]byte, error) {
-	return json.Marshal(p.layout)
+	data, err := json.Marshal(p.layout)
+	data = append(slices.Grow(data, p.length()), '\n')
+	for _, item := range p.Items {
+		data = append(data, item.JSON...)
+	}
+	return data, err
 }
 
 func decodePage(data []byte) (*page, error) {
 	p := &page{}
-	return p, json.Unmarshal(data, &p.layout)
+	line, rest, _ := bytes.Cut(data, []byte("\n"))
+	err := json.Unmarshal(line, &p.layout)
+	for i, item := range p.Items {
+		if item.Length < 0 || item.Length > len(rest) {
+			return nil, io.ErrUnexpectedEOF
+		}
+		p.Items[i].JSON, rest = rest[:item.Length], rest[item.Length:]
+	}
+	return p, err
 }

@@ -36,8 +36,9 @@ type ReaderOptions struct {
 type Reader struct {
 	ReaderOptions
 	// Lists have memory of their own, so that a walk through every page cannot push out the notices.
-	details *cache.Cache[int64, *page]
-	lists   *cache.Cache[ListQuery, *page]
+	details  *cache.Cache[int64, *page]
+	lists    *cache.Cache[ListQuery, *page]
+	listings *cache.Cache[listingKey, *listing]
 }
 
 // A ListQuery selects a page of the public list.
@@ -54,6 +55,7 @@ func NewReader(options ReaderOptions) *Reader {
 	r := &Reader{ReaderOptions: options}
 	r.details = newCache(options, options.MaxBytes*4/5, r.loadDetail, func(id int64) string { return "notice:" + strconv.FormatInt(id, 10) })
 	r.lists = newCache(options, options.MaxBytes/5, r.loadList, ListQuery.name)
+	r.listings = r.newListings()
 	return r
 }
 
@@ -103,6 +105,7 @@ func (r *Reader) Bytes() int64 {
 func (r *Reader) Close() error {
 	r.details.Close()
 	r.lists.Close()
+	r.listings.Close()
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"example.com/marquee/internal/changes"
 	"example.com/marquee/internal/response"
 	"example.com/marquee/internal/search"
+	"example.com/marquee/internal/search/index"
 	"example.com/marquee/models"
 	"example.com/marquee/ranking"
 )
@@ -41,7 +42,13 @@ type Term struct {
 	Searchers    int64  `json:"searchers" doc:"Distinct people."`
 	PreviousRank *int   `json:"previous_rank" doc:"Its rank five to ten minutes ago. Null for a new entry."`
 
-	key string
+	key, typing string
+}
+
+// ranked is an encoded [Ranking], and its terms for suggestions to draw on.
+type ranked struct {
+	*response.Body
+	terms []Term
 }
 
 // A Query selects a ranking.
@@ -64,7 +71,7 @@ type BoardOptions struct {
 // A Board publishes the rankings.
 type Board struct {
 	BoardOptions
-	rankings    *cache.Cache[Query, *response.Body]
+	rankings    *cache.Cache[Query, ranked]
 	suggestions *cache.Cache[string, *response.Body]
 	blocks      *changes.Held[blockList]
 	// closed is the last bucket whose start this node has seen to.
@@ -74,8 +81,8 @@ type Board struct {
 // NewBoard returns a board.
 func NewBoard(options BoardOptions, counters *cache.Counters) *Board {
 	b := &Board{BoardOptions: options}
-	b.rankings = cache.New(cache.Options[Query, *response.Body]{
-		Load: b.load, Name: func(q Query) string { return fmt.Sprint(q) }, Size: (*response.Body).Size, MaxBytes: 4 << 20,
+	b.rankings = cache.New(cache.Options[Query, ranked]{
+		Load: b.load, Name: func(q Query) string { return fmt.Sprint(q) }, Size: ranked.Size, MaxBytes: 4 << 20,
 		TTL: rankingTTL, StaleIfError: options.StaleIfError, Counters: counters, Now: options.Feed.Now,
 	})
 	b.suggestions = cache.New(cache.Options[string, *response.Body]{
@@ -92,7 +99,8 @@ func (b *Board) Top(ctx context.Context, q Query) (*response.Body, cache.Source,
 	if err != nil {
 		return nil, 0, err
 	}
-	return b.rankings.Get(ctx, q, version)
+	top, source, err := b.rankings.Get(ctx, q, version)
+	return top.Body, source, err
 }
 
 // Close ends the loads in flight.
@@ -102,7 +110,7 @@ func (b *Board) Close() error {
 	return b.blocks.Close()
 }
 
-func (b *Board) load(ctx context.Context, q Query) (loaded cache.Item[*response.Body], err error) {
+func (b *Board) load(ctx context.Context, q Query) (loaded cache.Item[ranked], err error) {
 	now := b.Feed.Now()
 	terms, err := b.publicTerms(ctx, q, now)
 	if err != nil {
@@ -122,7 +130,8 @@ func (b *Board) load(ctx context.Context, q Query) (loaded cache.Item[*response.
 	if err != nil {
 		return loaded, err
 	}
-	if loaded.Value, err = response.New(Ranking{Window: q.Window, AsOf: now.Truncate(time.Second), Items: terms}); err == nil {
+	loaded.Value.terms = terms
+	if loaded.Value.Body, err = response.New(Ranking{Window: q.Window, AsOf: now.Truncate(time.Second), Items: terms}); err == nil {
 		loaded.Value.ETag = timeless.ETag
 	}
 	return loaded, err
@@ -152,7 +161,7 @@ func (b *Board) publicTerms(ctx context.Context, q Query, now time.Time) ([]Term
 		}
 		for _, entry := range part {
 			if spelling, reason := p.publicSpelling(entry.Member, spellings[entry.Member], entry.Score); reason == "" {
-				terms = append(terms, Term{Rank: len(terms) + 1, Term: spelling, Searchers: entry.Score, key: entry.Member})
+				terms = append(terms, Term{Rank: len(terms) + 1, Term: spelling, Searchers: entry.Score, key: entry.Member, typing: index.Typing(spelling)})
 			}
 			if len(terms) == q.Limit {
 				return terms, nil

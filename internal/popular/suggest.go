@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"example.com/marquee/cache"
 	"example.com/marquee/internal/response"
 	"example.com/marquee/internal/search/index"
@@ -37,17 +35,15 @@ func (b *Board) Suggest(ctx context.Context, typed string) (*response.Body, cach
 }
 
 func (b *Board) loadSuggestions(ctx context.Context, typed string) (loaded cache.Item[*response.Body], err error) {
-	// Titles do not need the ranking, so they go on without it.
-	var top Ranking
-	if body, _, err := b.Top(ctx, Query{Day, MaxLimit}); err == nil {
-		if err := json.Unmarshal(body.Plain.Bytes, &top); err != nil {
-			return loaded, err
-		}
+	version, err := b.Indexer.Version(ctx, blocksChanged)
+	if err != nil {
+		return loaded, err
 	}
+	top, _, _ := b.rankings.Get(ctx, Query{Day, MaxLimit}, version) // titles can go on without it
 	var s Suggestions
 	keys := index.Typing(typed)
-	for _, term := range top.Items {
-		if len(s.Items) < mostPopularSuggestions && index.Continues(index.Typing(term.Term), keys) {
+	for _, term := range top.terms {
+		if len(s.Items) < mostPopularSuggestions && index.Continues(term.typing, keys) {
 			s.Items = append(s.Items, Suggestion{term.Term})
 		}
 	}

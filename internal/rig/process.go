@@ -109,6 +109,16 @@ func Answering(url string) func() bool {
 	}
 }
 
+// Await waits for a condition. Its deadline is generous, and is no claim about speed.
+func Await(what string, holds func() bool) error {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return errors.New("gave up waiting until " + what)
+		}
+	}
+	return nil
+}
+
 // Build compiles a package of this module into the file out.
 func Build(pkg, out string, flags ...string) error {
 	args := append(append([]string{"build", "-o", out}, flags...), "example.com/marquee"+pkg)

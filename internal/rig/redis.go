@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -92,7 +91,7 @@ func (d *Deployment) StartSentinel(dir string) error {
 	if err := d.add(&d.Servers, dir, "replicaof "+master); err != nil {
 		return err
 	}
-	err := await("the replica is in step", d.Servers[1].IsInStep)
+	err := Await("the replica is in step", d.Servers[1].IsInStep)
 	for i := 0; i < 3 && err == nil; i++ {
 		err = d.add(&d.Sentinels, dir, "sentinel monitor main "+master+" 2\nsentinel down-after-milliseconds main 2000\nsentinel failover-timeout main 4000", "--sentinel")
 	}
@@ -100,7 +99,7 @@ func (d *Deployment) StartSentinel(dir string) error {
 		return err
 	}
 	d.URL = urlOf(d.Sentinels) + "&master_name=main"
-	return await("the sentinels have met", func() bool {
+	return Await("the sentinels have met", func() bool {
 		return !slices.ContainsFunc(d.Sentinels, func(s *RedisServer) bool { return !s.Says("slaves=1,sentinels=3", "INFO", "sentinel") })
 	})
 }
@@ -127,10 +126,10 @@ func (d *Deployment) StartCluster(dir string) error {
 	}
 	d.URL = urlOf(d.Servers[:3])
 	first, replica := d.Servers[0].Do(ctx, "CLUSTER", "MYID").Val(), d.Servers[3]
-	if err := await("the replica has met its master", func() bool { return replica.Says("OK", "CLUSTER", "REPLICATE", first) }); err != nil {
+	if err := Await("the replica has met its master", func() bool { return replica.Says("OK", "CLUSTER", "REPLICATE", first) }); err != nil {
 		return err
 	}
-	return await("the cluster is up", func() bool { return replica.IsInStep() && d.ClusterIsUp() })
+	return Await("the cluster is up", func() bool { return replica.IsInStep() && d.ClusterIsUp() })
 }
 
 // ClusterIsUp reports whether every server finds every slot served, and knows of the replica.
@@ -142,13 +141,4 @@ func (d *Deployment) ClusterIsUp() bool {
 
 func urlOf(servers []*RedisServer) string {
 	return fmt.Sprintf("redis://%s?addr=%s&addr=%s", servers[0].Options().Addr, servers[1].Options().Addr, servers[2].Options().Addr)
-}
-
-func await(what string, holds func() bool) error {
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return errors.New("gave up waiting until " + what)
-		}
-	}
-	return nil
 }

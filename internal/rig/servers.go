@@ -39,7 +39,7 @@ func (l Launcher) Marquee(binary, dir string, settings map[string]string, args .
 
 // Postgres makes a cluster in the empty folder dir, starts it, and returns its URL. Stop it with
 // [os.Interrupt].
-func (l Launcher) Postgres(dir string) (*Process, string, error) {
+func (l Launcher) Postgres(dir string, flags ...string) (*Process, string, error) {
 	initdb, err := exec.LookPath("initdb")
 	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); err != nil && len(debian) > 0 {
 		initdb = debian[len(debian)-1]
@@ -59,7 +59,8 @@ func (l Launcher) Postgres(dir string) (*Process, string, error) {
 	addr := FreeAddr()
 	host, port, _ := net.SplitHostPort(addr)
 	url := "postgres://postgres@" + addr + "/postgres"
-	p, err := Start(l.Command(filepath.Join(filepath.Dir(initdb), "postgres"), "-D", data, "-h", host, "-p", port, "-k", dir), dir, func() bool {
+	flags = append(flags, "-D", data, "-h", host, "-p", port, "-k", dir)
+	p, err := Start(l.Command(filepath.Join(filepath.Dir(initdb), "postgres"), flags...), dir, func() bool {
 		conn, err := pgx.Connect(context.Background(), url)
 		return err == nil && conn.Close(context.Background()) == nil
 	})

@@ -14,15 +14,18 @@ import (
 
 // A Person is a signed-in user, and the credential that they came with.
 type Person struct {
-	User              account.User     `json:"user"`
-	Credential        token.Credential `json:"credential"`
-	HistoryGeneration int64            `json:"history_generation"`
+	// Seen is when this node last reported the person as present.
+	Seen              atomic.Int64 `json:"-"`
+	HistoryGeneration int64        `json:"history_generation"`
 	// Refusal, if set, is why the credential no longer works. That is cached too, so that a revoked
 	// token costs no more than a good one.
-	Refusal refusal `json:"refusal,omitzero"`
+	Refusal refusal      `json:"refusal,omitzero"`
+	User    account.User `json:"user"`
 
-	// Seen is when this node last reported the person as present.
-	Seen atomic.Int64 `json:"-"`
+	// Few requests read these, so they come last.
+	Credential token.Credential `json:"credential"`
+	// Until, if not 0, is the Unix microsecond at which the session lapses unless it is refreshed.
+	Until int64 `json:"until,omitzero"`
 }
 
 type refusal string
@@ -49,24 +52,7 @@ func (r refusal) err() error {
 	return ErrSignedOut
 }
 
-// Authenticate returns the person behind an access token.
-func (s *Sessions) Authenticate(ctx context.Context, accessToken string) (*Person, error) {
-	credential, err := s.Verifier.Verify(ctx, accessToken)
-	if err != nil {
-		return nil, err
-	}
-	return s.person(ctx, credential)
-}
-
-func (s *Sessions) person(ctx context.Context, credential *token.Credential) (*Person, error) {
-	version, err := s.Feed.ConfirmedVersion(ctx, account.Ref(credential.UserID))
-	if err != nil {
-		return nil, err
-	}
-	p, _, err := s.people.Get(ctx, *credential, version)
-	if err != nil {
-		return nil, err
-	}
+func (p *Person) unlessRefused() (*Person, error) {
 	if p.Refusal != "" {
 		return nil, p.Refusal.err()
 	}
@@ -86,6 +72,9 @@ func (s *Sessions) load(ctx context.Context, c token.Credential) (loaded cache.I
 	}
 	if loaded.Value = (&Person{Refusal: refused}); refused == "" {
 		loaded.Value = &Person{User: account.UserOf(u), Credential: c, HistoryGeneration: u.HistoryGeneration}
+	}
+	if !loaded.Until.IsZero() {
+		loaded.Value.Until = loaded.Until.UnixMicro()
 	}
 	return loaded, err
 }
@@ -122,10 +111,10 @@ func (s *Sessions) checkExternal(ctx context.Context, u models.User, c token.Cre
 	// An issuer whose clock is ahead makes tokens that a later sign-out would take for newer than itself.
 	ahead := c.IssuedAt > max(s.Feed.Now().Unix(), u.LatestIssue)
 	if (u.Deleted() || ahead) && externalRefusal(u, c) == "" {
-		err = s.Feed.DB.Transaction(ctx, func(tx *models.Tx) (err error) {
-			u, err = tx.AdmitExternalUser(models.User{ID: c.UserID, Subject: &c.Subject, Role: models.RoleUser, LatestIssue: c.IssuedAt, CreatedAt: s.Feed.Now()})
-			return err
-		})
+		err = s.Feed.DB.AdmitExternalUser(ctx, models.User{ID: c.UserID, Subject: &c.Subject, Role: models.RoleUser, LatestIssue: c.IssuedAt, CreatedAt: s.Feed.Now()})
+		if err == nil {
+			u, err = s.Feed.DB.User(ctx, c.UserID)
+		}
 	}
 	return u, externalRefusal(u, c), err
 }

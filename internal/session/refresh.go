@@ -96,5 +96,9 @@ func (s *Sessions) Holder(ctx context.Context, refreshToken string) (*Person, er
 	if err != nil {
 		return nil, err
 	}
-	return s.person(ctx, &c)
+	a, err := s.admit(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return a.person.unlessRefused()
 }

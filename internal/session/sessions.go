@@ -52,14 +52,15 @@ type Options struct {
 // Sessions is the installation's sessions.
 type Sessions struct {
 	Options
-	people *cache.Cache[token.Credential, *Person]
+	people   *cache.Cache[token.Credential, *Person]
+	admitted admissions
 }
 
 // New returns the sessions.
 func New(options Options) *Sessions {
-	s := &Sessions{Options: options}
+	s := &Sessions{Options: options, admitted: newAdmissions()}
 	people := cache.Options[token.Credential, *Person]{
-		Load: s.load, MaxBytes: 24 << 20, Now: options.Feed.Now, Size: func(*Person) int { return 400 },
+		Load: s.load, MaxBytes: 4 << 20, Now: options.Feed.Now, Size: func(*Person) int { return 400 },
 		Name: func(c token.Credential) string { return "session:" + c.SessionID + c.Hash },
 	}
 	if options.Peers != nil {
@@ -87,6 +88,7 @@ func (s *Sessions) Run(ctx context.Context) error {
 // Close ends the loads in flight.
 func (s *Sessions) Close() error {
 	s.people.Close()
+	s.admitted.StopAllGoroutines()
 	return nil
 }
 

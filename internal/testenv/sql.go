@@ -3,8 +3,9 @@ package testenv
 import (
 	"context"
 	"database/sql"
-	"path/filepath"
 	"testing"
+
+	"example.com/marquee/internal/rig"
 )
 
 // SQL is a connection that goes round the product, as an operator's would.
@@ -15,11 +16,7 @@ type SQL struct {
 
 // SQL connects to the installation's database.
 func (s Settings) SQL(t testing.TB) SQL {
-	driver, source := "pgx", s["database.url"]
-	if source == "" {
-		driver, source = "sqlite", filepath.Join(s["data_dir"], "marquee.db")+"?_pragma=busy_timeout(60000)"
-	}
-	db, err := sql.Open(driver, source)
+	db, err := rig.OpenSQL(s)
 	Check(t, err)
 	t.Cleanup(func() { Check(t, db.Close()) })
 	return SQL{db, t}

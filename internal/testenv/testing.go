@@ -7,7 +7,8 @@ import (
 	"reflect"
 	"sync"
 	"testing"
-	"time"
+
+	"example.com/marquee/internal/rig"
 )
 
 // Size picks the small size of a test, or the full one if MARQUEE_TEST_FULL is set.
@@ -34,14 +35,10 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	}
 }
 
-// Eventually waits for a condition. Its deadline is generous, and is no claim about speed.
+// Eventually is [rig.Await] that ends the test if it gives up.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
+	Check(t, rig.Await(what, holds))
 }
 
 // Background runs a worker until the test ends or stop is called. stop waits for it.

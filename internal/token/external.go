@@ -107,7 +107,7 @@ func (e *External) awaitKey(ctx context.Context, id string) error {
 	}
 }
 
-func (e *External) verify(ctx context.Context, token string, now time.Time) (*verified, error) {
+func (e *External) verify(ctx context.Context, token string, now time.Time) (*Verified, error) {
 	var claims jwt.RegisteredClaims
 	// The algorithm picks the source of the key, so a public key is never used as a shared secret.
 	key := func(t *jwt.Token) (any, error) {
@@ -141,7 +141,7 @@ func (e *External) verify(ctx context.Context, token string, now time.Time) (*ve
 	if claims.IssuedAt != nil {
 		c.IssuedAt = claims.IssuedAt.Unix()
 	}
-	return &verified{c, min(c.ExpiresAt, now.Add(keysEvery).Unix())}, nil
+	return &Verified{c, min(c.ExpiresAt, now.Add(keysEvery).Unix())}, nil
 }
 
 // ExternalUserID returns the id of the user who has a subject, whether or not they have been seen.

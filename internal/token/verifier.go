@@ -3,11 +3,9 @@ package token
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
-	"github.com/maypok86/otter/v2"
 )
 
 var (
@@ -17,11 +15,7 @@ var (
 	ErrExpired = errors.New("the token has expired")
 )
 
-const (
-	maxLength = 16 << 10
-	// rememberedBytes bounds the verified tokens kept. Checking a signature costs half a cache hit.
-	rememberedBytes = 16 << 20
-)
+const maxLength = 16 << 10
 
 // A Credential says whose a token is, and which session or token to look up.
 type Credential struct {
@@ -34,9 +28,10 @@ type Credential struct {
 	ExpiresAt int64
 }
 
-type verified struct {
+// Verified is what a genuine, unexpired token says.
+type Verified struct {
 	Credential
-	until int64 // the Unix second from which it must be verified again
+	Until int64 // the Unix second from which it must be verified again
 }
 
 // A Verifier checks access tokens.
@@ -44,28 +39,15 @@ type Verifier struct {
 	signer   Signer
 	external *External
 	now      func() time.Time
-	// remembered is an interface so that the packages which hold a Verifier do not each compile otter.
-	remembered interface {
-		GetIfPresent(token string) (*verified, bool)
-		Set(token string, v *verified) (*verified, bool)
-	}
 }
 
 // NewVerifier returns a verifier. external is nil if the app has no login of its own.
-//
-//go:noinline
 func NewVerifier(signer Signer, external *External, now func() time.Time) *Verifier {
-	return &Verifier{signer, external, now, otter.Must(&otter.Options[string, *verified]{
-		MaximumWeight: rememberedBytes,
-		Weigher:       func(token string, _ *verified) uint32 { return uint32(len(token) + 300) },
-	})}
+	return &Verifier{signer, external, now}
 }
 
-// Verify returns what a genuine, unexpired token says.
-func (v *Verifier) Verify(ctx context.Context, token string) (*Credential, error) {
-	if known, ok := v.remembered.GetIfPresent(token); ok && v.now().Unix() < known.until {
-		return &known.Credential, nil
-	}
+// Verify checks a token's signature and its times.
+func (v *Verifier) Verify(ctx context.Context, token string) (*Verified, error) {
 	if len(token) > maxLength {
 		return nil, ErrInvalid
 	}
@@ -78,11 +60,10 @@ func (v *Verifier) Verify(ctx context.Context, token string) (*Credential, error
 	case err != nil:
 		return nil, ErrInvalid
 	}
-	v.remembered.Set(strings.Clone(token), result)
-	return &result.Credential, nil
+	return result, nil
 }
 
-func (v *Verifier) verify(ctx context.Context, token string) (*verified, error) {
+func (v *Verifier) verify(ctx context.Context, token string) (*Verified, error) {
 	unverified, _, err := jwt.NewParser().ParseUnverified(token, jwt.MapClaims{})
 	if err != nil {
 		return nil, err
@@ -96,5 +77,5 @@ func (v *Verifier) verify(ctx context.Context, token string) (*verified, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &verified{Credential{UserID: claims.Subject, SessionID: claims.SessionID}, claims.ExpiresAt.Unix()}, nil
+	return &Verified{Credential{UserID: claims.Subject, SessionID: claims.SessionID}, claims.ExpiresAt.Unix()}, nil
 }

@@ -91,8 +91,7 @@ func (x *Index) respell(word, context string, now time.Time) string {
 func (x *Index) isWritten(text string, now time.Time) bool {
 	p := NewPhrase(text)
 	return slices.ContainsFunc(x.candidates(p, now, false), func(d *Document) bool {
-		title := wordsOf(d.Title)
-		return p.isAmong(title) || p.isAmong(slices.Concat(title, []string{"."}, wordsOf(d.text())))
+		return p.isAmong(wordsOf(d.Title)) || p.isAmong(d.allWords())
 	})
 }
 

@@ -78,7 +78,7 @@ func (x *Index) InOneDocument(p Phrase, now time.Time) bool {
 		if p.isAmong(title) && (!exact || holds(title, p.Key)) {
 			return true
 		}
-		held := slices.Concat(title, []string{"."}, wordsOf(d.text()))
+		held := d.allWords()
 		if !p.isAmong(held) {
 			return false
 		}
@@ -89,6 +89,11 @@ func (x *Index) InOneDocument(p Phrase, now time.Time) bool {
 		}
 		return false
 	})
+}
+
+// allWords keeps the title's words from running on into the body's.
+func (d *Document) allWords() []string {
+	return slices.Concat(wordsOf(d.Title), []string{"."}, wordsOf(d.text()))
 }
 
 func (p Phrase) isAmong(held []string) bool {

@@ -30,7 +30,10 @@ func (x *Index) respace(typed []string, now time.Time) string {
 				return query
 			}
 		}
-		for cut := 3; cut <= len(word)-2 && !x.knows(word); cut++ {
+		if x.knows(word) {
+			continue
+		}
+		for cut := 3; cut <= len(word)-2; cut++ {
 			if query := with(i, i+1, word[:cut]+" "+word[cut:]); query != "" {
 				return query
 			}

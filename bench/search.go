@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"net/url"
@@ -35,10 +34,6 @@ const (
 
 // uncachedSearch measures searches that are each different, beside OpenSearch if -opensearch names it.
 func (b *bench) uncachedSearch() error {
-	if !b.only.MatchString("Uncached search") {
-		return nil
-	}
-	log.Print("measuring: Uncached search")
 	paths, err := b.searches()
 	if err != nil {
 		return err
@@ -46,7 +41,7 @@ func (b *bench) uncachedSearch() error {
 	// With the cache emptied before each run, and more searches than a run can send, none is a hit.
 	ours := gets(paths...)
 	ours.before = func(*load) error {
-		_, err := b.call(http.MethodDelete, api+"/admin/search/synonyms", b.token, "", nil)
+		_, err := b.marquee.call(http.MethodDelete, api+"/admin/search/synonyms", b.token, "", nil)
 		return err
 	}
 	trials := []trial{{b.marquee, ours}}
@@ -56,7 +51,7 @@ func (b *bench) uncachedSearch() error {
 		if err != nil {
 			return err
 		}
-		defer func() { _ = peer.process.End(os.Interrupt) }() // how it ends no longer matters
+		defer stop(peer)
 		if indexing, err = b.fillOpenSearch(peer.url); err != nil {
 			return err
 		}
@@ -76,10 +71,12 @@ func (b *bench) uncachedSearch() error {
 	if err != nil {
 		return err
 	}
-	printHeading("Uncached search", "Server | "+sampleHeading+" | Marquee's ratio | Target | Seconds to load and index", 1)
-	fmt.Printf("| **Marquee** | %v | | | %.1f |\n", medians[0], (b.importTook + b.startTook).Seconds())
+	table, ready := b.report.Table("Search", "Server | "+sampleHeading+" | Seconds to load and index", 1), b.importing.took+b.starting.took
+	table.Row("Marquee | %v | %.1f", medians[0], ready.Seconds())
 	if len(medians) > 1 {
-		fmt.Printf("| OpenSearch | %v | %.2f× | 3× | %.1f |\n", medians[1], medians[0].rate/medians[1].rate, indexing.Seconds())
+		table.Row("OpenSearch | %v | %.1f", medians[1], indexing.Seconds())
+		b.report.AtLeast("Uncached search ÷ OpenSearch", 3, "×", medians[0].rate/medians[1].rate)
+		b.report.AtMost("Time to import and index ÷ OpenSearch", 1, "×", ready.Seconds()/indexing.Seconds())
 	}
 	return nil
 }
@@ -90,7 +87,7 @@ func (b *bench) startOpenSearch() (target, error) {
 		return target{}, err
 	}
 	// It writes beside its settings, so it gets a copy of them, and it will not run as root.
-	dir, launcher := b.path("opensearch"), serverCore
+	dir, launcher := b.Path("opensearch"), serverCore
 	if err := os.CopyFS(filepath.Join(dir, "config"), os.DirFS(filepath.Join(program, "../../config"))); err != nil {
 		return target{}, err
 	}
@@ -111,7 +108,7 @@ func (b *bench) startOpenSearch() (target, error) {
 	host, port, _ := net.SplitHostPort(addr)
 	cmd := launcher.Command(program, "-Ediscovery.type=single-node", "-Enetwork.host="+host, "-Ehttp.port="+port, "-Epath.data="+dir+"/data", "-Epath.logs="+dir)
 	cmd.Env = append(os.Environ(), "OPENSEARCH_PATH_CONF="+dir+"/config")
-	process, err := b.keep(rig.Start(cmd, b.dir, rig.Answering("http://"+addr+"/_cluster/health?wait_for_status=yellow")))
+	process, err := b.Keep(rig.Start(cmd, b.Dir, rig.Answering("http://"+addr+"/_cluster/health?wait_for_status=yellow")))
 	return target{"OpenSearch", "http://" + addr, process}, err
 }
 
@@ -139,7 +136,7 @@ func (b *bench) fillOpenSearch(server string) (took time.Duration, err error) {
 	var bulk bytes.Buffer
 	for id := 1; id <= b.count && err == nil; id++ {
 		var n notice.Notice
-		_, err = b.get(noticePath(id), &n)
+		_, err = b.marquee.get(noticePath(id), &n)
 		bulk.WriteString(`{"index":{}}` + "\n")
 		err = errors.Join(err, json.NewEncoder(&bulk).Encode(map[string]string{"title": n.Title, "body": n.Body}))
 		if err == nil && (id%1000 == 0 || id == b.count) {

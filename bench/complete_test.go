@@ -1,0 +1,21 @@
+package main
+
+import (
+	"fmt"
+	"testing"
+
+	"example.com/marquee/internal/testenv"
+)
+
+func TestEveryRouteAndImportableCallHasAnEntry(t *testing.T) {
+	testenv.Check(t, checkRoutes())
+	testenv.Check(t, checkCalls())
+}
+
+func TestWhatHasNoEntryIsNamed(t *testing.T) {
+	routes, calls := entries, callEntries
+	t.Cleanup(func() { entries, callEntries = routes, calls })
+	entries, callEntries = entries[:len(entries)-1], callEntries[1:]
+	testenv.Equal(t, "the route", fmt.Sprint(checkRoutes()), "the route GET /api/v1/admin/audit has no entry in bench/routes.go")
+	testenv.Equal(t, "the calls", fmt.Sprint(checkCalls()), "cache.New has no entry in bench/calls.go\ncache.Cache.Close has no entry in bench/calls.go")
+}

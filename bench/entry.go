@@ -1,0 +1,127 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	surveyClients = 8
+	// A batch grows until it takes this long to make and send.
+	batchTime = 40 * time.Millisecond
+)
+
+// An entry is one way to use a route.
+type entry struct {
+	// route is as the router has it. A path that starts with a letter is under the API's.
+	route string
+	how   string
+	// next, if set, makes each request. That is not timed.
+	next func(f *fixture) call
+}
+
+// A call fills a route in. Unless it has a token, one under admin/ gets admin.token.
+type call struct {
+	params []any
+	query  string
+	token  string
+	body   any
+}
+
+func with(params ...any) call { return call{params: params} }
+
+func (c call) as(token string) call {
+	c.token = token
+	return c
+}
+
+func (c call) sending(body any) call {
+	c.body = body
+	return c
+}
+
+// asking takes the names and values of a query.
+func (c call) asking(pairs ...any) call {
+	query := url.Values{}
+	for pair := range slices.Chunk(pairs, 2) {
+		query.Set(fmt.Sprint(pair[0]), fmt.Sprint(pair[1]))
+	}
+	c.query = "?" + query.Encode()
+	return c
+}
+
+func (e entry) name() string {
+	return strings.TrimSuffix("`"+e.route+"`, "+e.how, ", ")
+}
+
+func (e entry) methodAndPath() (method, path string) {
+	if method, path, _ = strings.Cut(e.route, " "); !strings.HasPrefix(path, "/") {
+		path = api + "/" + path
+	}
+	return method, path
+}
+
+var parameter = regexp.MustCompile(`[:*]\w+`)
+
+func (f *fixture) request(e entry) request {
+	var c call
+	if e.next != nil {
+		c = e.next(f)
+	}
+	method, path := e.methodAndPath()
+	if strings.HasPrefix(path, api+"/admin/") {
+		c.token = cmp.Or(c.token, f.token)
+	}
+	return request{method, fmt.Sprintf(parameter.ReplaceAllString(path, "%v"), c.params...) + c.query, c.token, encode(c.body)}
+}
+
+// time returns the processor time that the node and its stores spend on a request, as the median of
+// several batches. What can be done only once, or takes seconds, is sent once.
+func (f *fixture) time(e entry) (time.Duration, error) {
+	var costs []time.Duration
+	awaitIdle(f.marquee)
+	for size, sized := 1, e.how == singly || e.how == afterEdit; len(costs) < f.rounds; {
+		start := time.Now()
+		cost, err := f.batch(e, size)
+		switch took := time.Since(start); {
+		case err != nil || e.how == once || size == 1 && took > time.Second:
+			return cost, err
+		case sized:
+			costs = append(costs, cost)
+		case took < batchTime/2:
+			size *= 4
+		case size > 1 || took > 2*batchTime:
+			sized = true
+		default:
+			size = 2 // the first may only have filled a cache
+		}
+	}
+	return median(costs, time.Duration.Nanoseconds), nil
+}
+
+func (f *fixture) batch(e entry, size int) (time.Duration, error) {
+	requests := make([]request, size)
+	for i := range requests {
+		requests[i] = f.request(e)
+	}
+	if f.err != nil {
+		return 0, f.err
+	}
+	take := discard
+	if e.how == untilFirstEvent {
+		take = func(stream io.Reader) error {
+			_, err := bufio.NewReader(stream).ReadString('}')
+			return err
+		}
+	}
+	before := usageOf(f.marquee.process, f.redis, f.postgres)
+	_, err := together(surveyClients, size, func(i int) error { return f.marquee.send(requests[i], take) })
+	return (usageOf(f.marquee.process, f.redis, f.postgres).cpu - before.cpu) / time.Duration(size), err
+}

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	mathrand "math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"example.com/marquee/internal/rig"
+	"example.com/marquee/internal/token"
+)
+
+// A fixture is an installation that has something of everything, and makes what a route needs to
+// be timed on. After a failure its methods return nothing of use, and err says why.
+type fixture struct {
+	*bench
+	err error
+
+	members int
+	tokens  []string // of everyone, all signed in
+	queries []string
+	key     string
+	login   string // the body that signs one account in
+	image   string // its hash
+	// The ids of drops.
+	coupons, stock, seats, holds any
+}
+
+type fields = map[string]any
+
+const (
+	password = "a password to time"
+	// pixel is a GIF.
+	pixel = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
+)
+
+// fill adds a leaderboard, people and drops in proportion to the notices.
+func (b *bench) fill() (*fixture, error) {
+	f := &fixture{bench: b, members: b.count * 10 / 3, tokens: make([]string, b.count/3)}
+	f.key = f.text(f.post("/admin/keys", fields{"name": "bench", "scopes": []string{"scores", "drops"}}), "key")
+	f.do(http.MethodPut, "/admin/leaderboards/game", b.token, fields{"keep": "sum"})
+	f.err = cmp.Or(f.err, f.fillTables())
+	f.login = encode(f.newLogin())
+	f.post("/admin/users", f.login)
+	f.image = strings.TrimPrefix(f.text(f.post("/admin/images", pixel), "url"), api+"/images/")
+
+	names := make([]string, b.count/3)
+	for i := range names {
+		names[i] = fmt.Sprint("S", i)
+	}
+	f.seats = f.post("/admin/drops", fields{"name": "Seats", "kind": "seats", "seats": names})["id"]
+	f.coupons = f.post("/admin/drops", fields{"name": "Coupons", "kind": "coupon", "quantity": 10_000_000})["id"]
+	f.stock = f.post("/admin/drops", fields{"name": "Stock", "kind": "stock", "quantity": 10_000_000, "per_user": 1000})["id"]
+	f.holds = f.post("/admin/drops", fields{"name": "Holds", "kind": "stock", "quantity": 10_000_000, "per_user": 1000, "hold_seconds": 3600})["id"]
+	_, err := together(connections, len(f.tokens), func(int) error {
+		return b.marquee.send(request{http.MethodPost, fmt.Sprint(api, "/admin/drops/", f.coupons, "/claims"), f.key, `{"subject":"` + rand.Text() + `"}`}, discard)
+	})
+	searches, err2 := b.searches()
+	for _, path := range searches {
+		_, escaped, _ := strings.Cut(path, "q=")
+		text, _ := url.QueryUnescape(escaped) // searches escaped it
+		f.queries = append(f.queries, text)
+	}
+	if err := errors.Join(f.err, err, err2); err != nil {
+		return nil, err
+	}
+	return f, f.awaitLeaderboard()
+}
+
+// fillTables writes the scores and the people straight to SQL, and signs their tokens as a node would.
+func (f *fixture) fillTables() error {
+	db, err := rig.OpenSQL(f.settings)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	statements := []string{rig.FillLeaderboard("game", f.members), rig.FillPeople(len(f.tokens))}
+	if !f.embedded { // autovacuum would have done this, had they come one by one
+		statements = append(statements, "VACUUM ANALYZE marquee_scores, marquee_users, marquee_sessions")
+	}
+	for _, statement := range statements {
+		if _, err := db.Exec(statement); err != nil {
+			return err
+		}
+	}
+	var secret string
+	err = db.QueryRow("SELECT value FROM marquee_settings WHERE name = 'secret'").Scan(&secret)
+	for i := 0; i < len(f.tokens) && err == nil; i++ {
+		user, session := rig.Person(i + 1)
+		f.tokens[i], err = token.NewSigner(secret).Access(user, session, time.Now(), time.Hour)
+	}
+	return err
+}
+
+// awaitLeaderboard waits for the sorted set, which the first read has a node build.
+func (f *fixture) awaitLeaderboard() error {
+	if f.do(http.MethodGet, "/leaderboards/game", "", ""); f.embedded {
+		return f.err
+	}
+	store, err := f.redisClient()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	return rig.Await("the leaderboard is built", func() bool {
+		time.Sleep(200 * time.Millisecond)
+		return len(store.Keys(context.Background(), "*leaderboard*:state").Val()) > 0
+	})
+}
+
+// encode passes text on as it is, and makes JSON of anything else.
+func encode(body any) string {
+	if text, isText := body.(string); isText || body == nil {
+		return text
+	}
+	data, _ := json.Marshal(body) // it is only text and numbers
+	return string(data)
+}
+
+// do sends a request that is not timed, to a path under the API's.
+func (f *fixture) do(method, path, token string, body any) (answer fields) {
+	f.err = cmp.Or(f.err, f.marquee.send(request{method, api + path, token, encode(body)}, func(r io.Reader) error {
+		decoder := json.NewDecoder(r)
+		decoder.UseNumber()
+		if err := decoder.Decode(&answer); !errors.Is(err, io.EOF) {
+			return err
+		}
+		return nil
+	}))
+	return answer
+}
+
+func (f *fixture) post(path string, body any) fields {
+	return f.do(http.MethodPost, path, f.token, body)
+}
+
+func (*fixture) text(answer fields, name string) string { return fmt.Sprint(answer[name]) }
+
+func anyOf[T any](items []T) T { return items[mathrand.IntN(len(items))] }
+
+func upTo(most int) int { return 1 + mathrand.IntN(most) }
+
+func (f *fixture) person() string { return anyOf(f.tokens) }
+
+func (f *fixture) member() string { return fmt.Sprint("m", upTo(f.members)) }
+
+func (f *fixture) newLogin() fields { return fields{"username": rand.Text(), "password": password} }
+
+// newSession signs in somebody who has never been seen, and returns the grant.
+func (f *fixture) newSession() fields {
+	return f.do(http.MethodPost, "/auth/exchange", f.externalToken(), nil)
+}
+
+func (f *fixture) newToken() string { return f.text(f.newSession(), "access_token") }
+
+func (f *fixture) newUser() any {
+	user, _ := f.newSession()["user"].(fields)
+	return user["id"]
+}
+
+// prose is a body of the usual length.
+func (f *fixture) prose() string {
+	words := make([]string, 120)
+	for i := range words {
+		words[i] = anyOf(f.queries)
+	}
+	return strings.Join(words, " ")
+}
+
+func (f *fixture) newNotice() any {
+	return f.post("/admin/notices", fields{"title": anyOf(f.queries), "body": f.prose()})["id"]
+}
+
+func (f *fixture) newClaim(drop any) fields {
+	return f.post(fmt.Sprint("/admin/drops/", drop, "/claims"), fields{"subject": rand.Text()})
+}

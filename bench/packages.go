@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+
+	"example.com/marquee/ranking"
+)
+
+// A callEntry times calls of the importable packages.
+type callEntry struct {
+	// calls are those that it makes each time, with commas between.
+	calls, how string
+	// prepare returns what is timed, which is given a number that it has not had before.
+	prepare func(l *library) func(i int) error
+}
+
+func (e callEntry) covers() []string { return strings.Split(e.calls, ", ") }
+
+// A library is what a program that imports the packages would have.
+type library struct {
+	redis []redis.UniversalClient // only Redlock uses more than the first
+	size  int
+	board *madeUpScores
+	set   *ranking.Projection
+}
+
+// packages times every call from one goroutine, on the Redis of each mode, and on real Redis with more data too.
+func (r *run) packages() error {
+	if !r.wants("Packages") {
+		return nil
+	}
+	var inProcess, onRedis []redis.UniversalClient
+	for range 3 {
+		mini, err1 := miniredis.Run()
+		_, url, err2 := r.programs.Redis(serverCore)
+		if err := errors.Join(err1, err2); err != nil {
+			return err
+		}
+		defer mini.Close()
+		inProcess = append(inProcess, redis.NewClient(&redis.Options{Addr: mini.Addr()}))
+		onRedis = append(onRedis, redis.NewClient(&redis.Options{Addr: strings.TrimPrefix(url, "redis://")}))
+	}
+	size := r.count * 10 / 3
+	results := grid{columns: []string{"miniredis", "Redis", fmt.Sprint(r.growth, "×")}}
+	for _, l := range []*library{{redis: inProcess, size: size}, {redis: onRedis, size: size}, {redis: onRedis, size: size * r.growth}} {
+		l.board = &madeUpScores{size: l.size, version: 1}
+		l.set = ranking.NewProjection(l.redis[0], "", fmt.Sprint("board", l.size), time.Hour, l.board)
+		if err := errors.Join(l.redis[0].FlushAll(context.Background()).Err(), l.set.Sync(context.Background())); err != nil {
+			return err
+		}
+		for _, e := range callEntries {
+			name := strings.TrimSuffix("`"+strings.Join(e.covers(), "`, `")+"`, "+e.how, ", ")
+			if !r.cases.MatchString(name) {
+				continue
+			}
+			took, err := r.timeCalls(e.prepare(l))
+			if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			results.add(name, took, "%.2f", took*1e6)
+		}
+	}
+	results.print(r, "Packages", "µs a call")
+	return nil
+}
+
+// timeCalls returns the seconds that a call takes, as the median of several batches. One that takes
+// over a second is made once.
+func (r *run) timeCalls(do func(i int) error) (float64, error) {
+	var times []float64
+	for size, made := 1, 0; len(times) < r.rounds; {
+		start := time.Now()
+		for range size {
+			made++
+			if err := do(made); err != nil {
+				return 0, err
+			}
+		}
+		switch took := time.Since(start); {
+		case size == 1 && took > time.Second:
+			return took.Seconds(), nil
+		case took < batchTime:
+			size *= 2
+		default:
+			times = append(times, took.Seconds()/float64(size))
+		}
+	}
+	return median(times, func(t float64) float64 { return t }), nil
+}
+
+// madeUpScores stands for a database that costs nothing, so that only the package is timed. Each
+// version changes one member's score.
+type madeUpScores struct {
+	size    int
+	version int64
+}
+
+func (*madeUpScores) entry(n int, bonus int64) ranking.Entry {
+	return ranking.Entry{Member: fmt.Sprint("m", n), Score: int64(n)*7919%5003 + bonus, Reached: int64(n)}
+}
+
+func (s *madeUpScores) Version(context.Context) (int64, error) { return s.version, nil }
+
+func (s *madeUpScores) All(ctx context.Context, yield func([]ranking.Entry) error) error {
+	all, _ := s.Top(ctx, 0, 0, s.size)
+	return yield(all)
+}
+
+func (s *madeUpScores) Since(_ context.Context, version int64, _ int) (changed []ranking.Entry, _ int64, _ error) {
+	for version++; version <= s.version; version++ {
+		changed = append(changed, s.entry(int(version)*7919%s.size, version%5003))
+	}
+	return changed, 0, nil
+}
+
+func (s *madeUpScores) Top(_ context.Context, _, _ int64, limit int) ([]ranking.Entry, error) {
+	top := make([]ranking.Entry, limit)
+	for n := range top {
+		top[n] = s.entry(n, 0)
+	}
+	return top, nil
+}

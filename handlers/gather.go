@@ -1,0 +1,80 @@
+package handlers
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"sync"
+
+	"github.com/gin-gonic/gin"
+)
+
+// net/http sends a response through a 4 KB buffer, so a larger one takes two system calls and two
+// packets, which adds a third to the cost of a cache hit. From this size of body, it is sent as one.
+const gatherFrom = 3 << 10
+
+type connKey struct{}
+
+func withConn(ctx context.Context, c net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, c)
+}
+
+// A gathering is what has been written to a connection and not yet sent.
+type gathering struct {
+	parts, unsent net.Buffers
+	copies        []byte
+	// lasting stays as it is until the gathering is sent, so if it is written whole it needs no copy.
+	lasting []byte
+}
+
+var gatherings = sync.Pool{New: func() any { return new(gathering) }}
+
+func (g *gathering) Write(data []byte) (int, error) {
+	if len(data) == 0 || len(data) != len(g.lasting) || &data[0] != &g.lasting[0] {
+		g.copies = append(g.copies, data...)
+		data = g.copies[len(g.copies)-len(data):]
+	}
+	g.parts = append(g.parts, data)
+	return len(data), nil
+}
+
+func lengthOf(pieces [][]byte) (length int) {
+	for _, piece := range pieces {
+		length += len(piece)
+	}
+	return length
+}
+
+// writeAtOnce writes the whole body of a response. An error means that the client has gone.
+func writeAtOnce(c *gin.Context, pieces ...[]byte) {
+	if c.Request.Method == http.MethodHead {
+		return
+	}
+	var socket *conn
+	if lengthOf(pieces) > gatherFrom {
+		socket, _ = c.Request.Context().Value(connKey{}).(*conn)
+	}
+	if socket == nil {
+		for _, piece := range pieces {
+			_, _ = c.Writer.Write(piece)
+		}
+		return
+	}
+
+	g := gatherings.Get().(*gathering)
+	defer gatherings.Put(g)
+	socket.gathered, g.parts, g.copies = g, g.parts[:0], g.copies[:0]
+	for _, g.lasting = range pieces {
+		c.Writer.Flush() // an empty buffer passes a large piece straight through
+		_, _ = c.Writer.Write(g.lasting)
+	}
+	c.Writer.Flush()
+	socket.gathered, g.lasting, g.unsent = nil, nil, g.parts
+	err := socket.renewWriteDeadline()
+	if err == nil {
+		_, err = g.unsent.WriteTo(socket.TCPConn)
+	}
+	if err != nil {
+		_ = socket.Close() // net/http believes that it was sent, and must not use the connection again
+	}
+}

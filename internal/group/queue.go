@@ -1,0 +1,118 @@
+// Package group lets a crowd of writers to one row share a transaction, and so one lock and one flush to disk.
+//
+// Whoever arrives while one group commits is in the next, so groups grow with the crowd, and a lone
+// writer waits for nothing.
+package group
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// maxGroup is the most members of one group.
+	maxGroup = 1000
+	// maxWaiting is the most that a queue lets wait, in all its lines together.
+	maxWaiting = 20_000
+	// patience is how long a member waits for its turn, and then how long its group may take.
+	patience = 10 * time.Second
+)
+
+// ErrBusy means that a member was turned away, or waited too long, and was in no group.
+var ErrBusy = errors.New("too many like this are waiting, and it was not carried out")
+
+// A Member is embedded in what waits in a [Queue].
+type Member struct {
+	// Ctx is the caller's.
+	Ctx context.Context
+	// Err is for the commit to set.
+	Err error
+
+	joined time.Time
+	done   sync.WaitGroup
+}
+
+func (m *Member) member() *Member { return m }
+
+// A Queue has a line for each key that is being written.
+type Queue[K comparable, T interface{ member() *Member }] struct {
+	// Commit gives every member of a group its outcome.
+	Commit func(ctx context.Context, key K, group []T)
+
+	serving sync.WaitGroup
+	mu      sync.Mutex
+	lines   map[K][]T
+	waiting int
+}
+
+// Join returns the item's Err, once it has its outcome.
+func (q *Queue[K, T]) Join(ctx context.Context, key K, item T) error {
+	m := item.member()
+	m.Ctx, m.joined = ctx, time.Now()
+	m.done.Add(1)
+	q.mu.Lock()
+	if q.waiting >= maxWaiting {
+		q.mu.Unlock()
+		return ErrBusy
+	}
+	if q.lines == nil {
+		q.lines = map[K][]T{}
+	}
+	line, served := q.lines[key]
+	q.lines[key], q.waiting = append(line, item), q.waiting+1
+	if !served {
+		q.serving.Go(func() { q.serve(key) })
+	}
+	q.mu.Unlock()
+	m.done.Wait()
+	return m.Err
+}
+
+// Waiting returns how many are in the lines.
+func (q *Queue[K, T]) Waiting() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.waiting
+}
+
+// Drain waits until the lines are empty and their groups have ended.
+func (q *Queue[K, T]) Drain() { q.serving.Wait() }
+
+func (q *Queue[K, T]) serve(key K) {
+	for group := q.next(key); group != nil; group = q.next(key) {
+		oldest := time.Now().Add(-patience)
+		awaited := slices.DeleteFunc(slices.Clone(group), func(item T) bool {
+			m := item.member()
+			if m.Ctx.Err() != nil || m.joined.Before(oldest) {
+				m.Err = ErrBusy
+			}
+			return m.Err != nil
+		})
+		if len(awaited) > 0 {
+			// The context is the group's own, so that one caller's leaving fails nobody else.
+			ctx, cancel := context.WithTimeout(context.Background(), patience)
+			q.Commit(ctx, key, awaited)
+			cancel()
+		}
+		for _, item := range group {
+			item.member().done.Done()
+		}
+	}
+}
+
+// next takes a group from the front of a line, or removes the line if it is empty.
+func (q *Queue[K, T]) next(key K) []T {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	line := q.lines[key]
+	if len(line) == 0 {
+		delete(q.lines, key)
+		return nil
+	}
+	size := min(len(line), maxGroup)
+	q.lines[key], q.waiting = line[size:], q.waiting-size
+	return line[:size]
+}

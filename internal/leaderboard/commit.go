@@ -1,0 +1,131 @@
+package leaderboard
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"example.com/marquee/internal/audit"
+	"example.com/marquee/internal/group"
+	"example.com/marquee/internal/input"
+	"example.com/marquee/models"
+	"example.com/marquee/ranking"
+)
+
+// An attempt is a submission on its way through the queue.
+type attempt struct {
+	group.Member
+	score Submission
+	from  Sender
+
+	board  models.Leaderboard
+	period string
+	// name is the member's after this score, and inSet says that the sorted set has that score. Neither
+	// is set for a retry.
+	name  string
+	inSet bool
+}
+
+// commit stores a group of scores in one transaction, and brings the sorted set up to them once for all.
+func (b *Boards) commit(ctx context.Context, name string, attempts []*attempt) {
+	var t *tally
+	err := b.Feed.DB.Transaction(ctx, func(tx *models.Tx) error {
+		// The board's lock also makes two requests with one key take turns.
+		board, err := advance(tx, name, len(attempts))
+		if err != nil {
+			return err
+		}
+		t = &tally{tx: tx, board: board, now: b.Feed.Now()}
+		t.period = board.Rules.Period(t.now.In(b.Zone))
+		return t.count(attempts)
+	})
+	if err != nil {
+		for _, a := range attempts {
+			a.Err = err
+		}
+		return
+	}
+	if b.set(models.Scores{DB: b.Feed.DB, Board: t.board.ID, Period: t.period}).CatchUp(ctx) == nil {
+		for _, a := range t.counted {
+			a.inSet = true
+		}
+	}
+}
+
+// A tally is what a group knows of a locked board, its own scores included.
+type tally struct {
+	tx     *models.Tx
+	board  models.Leaderboard
+	now    time.Time
+	period string
+
+	scores   map[string]models.Score
+	receipts map[string]models.Receipt
+
+	counted     []*attempt
+	changed     map[string]models.Score
+	newReceipts []models.Receipt
+}
+
+// count settles the attempts in their order. Each has one of the versions that the board was raised by.
+func (t *tally) count(attempts []*attempt) (err error) {
+	var members, hashes []string
+	for _, a := range attempts {
+		if members = append(members, a.score.Member); a.from.IdempotencyKey != "" {
+			hashes = append(hashes, t.receiptHash(a))
+		}
+	}
+	if t.scores, err = t.tx.Scores(t.board.ID, t.period, members); err != nil {
+		return err
+	}
+	if t.receipts, err = t.tx.Receipts(hashes); err != nil {
+		return err
+	}
+	t.changed = map[string]models.Score{}
+	for i, a := range attempts {
+		a.board, a.period = t.board, t.period
+		a.Err = t.add(a, t.board.Version-int64(len(attempts)-1-i))
+	}
+	for _, a := range t.counted {
+		if a.from.Audited {
+			if _, err := record(a.Ctx, t.tx, "leaderboard.score", t.board.Name, audit.Detail{"member": a.score.Member, "score": a.score.Score}); err != nil {
+				return err
+			}
+		}
+	}
+	if err := t.tx.CreateReceipts(t.newReceipts); err != nil {
+		return err
+	}
+	return t.tx.SaveScores(t.board.ID, t.period, slices.Collect(maps.Values(t.changed)))
+}
+
+func (t *tally) receiptHash(a *attempt) string {
+	return input.Receipt(a.from.IdempotencyKey, "scores", t.board.ID, a.from.ID)
+}
+
+// add returns why a submission is refused, if it is.
+func (t *tally) add(a *attempt, version int64) error {
+	s, receipt := a.score, models.Receipt{Hash: t.receiptHash(a), Result: t.period, CreatedAt: t.now}
+	if receipt.Hash != "" {
+		receipt.Request = input.Fingerprint(s)
+	}
+	if earlier, retried := t.receipts[receipt.Hash]; retried {
+		if a.period = earlier.Result; earlier.Request != receipt.Request {
+			return input.ErrKeyReused
+		}
+		return nil
+	}
+	row := t.scores[s.Member]
+	entry, err := t.board.Rules.Submit(row.Entry(), s.Score, version)
+	if err != nil {
+		return input.Invalid("score", "would take the member's score beyond ±%d", int64(ranking.MaxScore))
+	}
+	row.Demerit, row.Reached, row.Removed, row.Version, row.Name = -entry.Score, entry.Reached, false, version, cmp.Or(s.Name, row.Name)
+	t.scores[s.Member], t.changed[s.Member], t.counted, a.name = row, row, append(t.counted, a), row.Name
+	if receipt.Hash != "" {
+		t.receipts[receipt.Hash], t.newReceipts = receipt, append(t.newReceipts, receipt)
+	}
+	return nil
+}

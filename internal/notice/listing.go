@@ -1,0 +1,90 @@
+package notice
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"example.com/marquee/cache"
+	"example.com/marquee/internal/response"
+	"example.com/marquee/models"
+)
+
+const (
+	// frontLength is how much of a list is put in order for its first pages. The rest waits until somebody goes further.
+	frontLength = 200
+	// byViewsTTL is how long an order by views is used, and then a page in that order. Views do not pass
+	// through the change feed.
+	byViewsTTL = 15 * time.Second
+)
+
+// A listing is what the pages of one list share, so that turning a page does not count or sort again.
+type listing struct {
+	ids        []int64
+	total      int
+	categories []Category
+	until      time.Time // the next scheduled change
+}
+
+// A listingKey is a query without its page.
+type listingKey struct {
+	ListQuery
+	whole bool
+}
+
+func (r *Reader) newListings() *cache.Cache[listingKey, *listing] {
+	return cache.New(cache.Options[listingKey, *listing]{
+		Load: r.loadListing, Now: r.Feed.Now, TTL: r.TTL, MaxBytes: 16 << 20,
+		Name: func(k listingKey) string { return strconv.FormatBool(k.whole) + k.name() },
+		Size: func(l *listing) int { return 8*cap(l.ids) + 100*len(l.categories) },
+	})
+}
+
+func (r *Reader) listing(ctx context.Context, query ListQuery) (*listing, error) {
+	version, err := r.Feed.Version(ctx, Lists)
+	if err != nil {
+		return nil, err
+	}
+	key := listingKey{query, !query.ofCategories && query.Page.Offset()+query.Page.Size > frontLength}
+	key.Page = response.Page{}
+	l, _, err := r.listings.Get(ctx, key, version)
+	return l, err
+}
+
+func (r *Reader) loadListing(ctx context.Context, key listingKey) (loaded cache.Item[*listing], err error) {
+	l, now := &listing{}, r.Feed.Now()
+	if l.until, err = r.DB.NextScheduledChange(ctx, now); err != nil {
+		return loaded, err
+	}
+	loaded.Value, loaded.Until = l, l.until
+	if key.ofCategories {
+		l.categories, err = r.sortedCategories(ctx, now)
+		l.total = len(l.categories)
+		return loaded, err
+	}
+	filter, order, limit := models.NoticeFilter{State: models.StateLive, Category: key.Category, Now: now}, models.ByLatest, frontLength
+	if key.ByViews {
+		order, loaded.TTL = models.ByViews, min(r.TTL, byViewsTTL)
+	}
+	if key.whole {
+		limit = -1
+	}
+	l.ids, err = r.DB.NoticeIDs(ctx, filter, order, 0, limit)
+	if l.total = len(l.ids); err == nil && l.total == limit {
+		l.total, err = r.DB.CountNotices(ctx, filter)
+	}
+	return loaded, err
+}
+
+// sortedCategories sorts in Go, because the two databases collate names differently.
+func (r *Reader) sortedCategories(ctx context.Context, now time.Time) ([]Category, error) {
+	rows, err := r.DB.Categories(ctx, now)
+	categories := make([]Category, len(rows))
+	for i, row := range rows {
+		categories[i] = Category(row)
+	}
+	slices.SortFunc(categories, func(a, b Category) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
+	return categories, err
+}
