@@ -1,25 +1,38 @@
-// What the journeys share: their settings, their thresholds and a checked request.
+// What every script shares: their settings, their thresholds and a checked request.
 
 import { check, sleep } from 'k6';
+import { hmac } from 'k6/crypto';
+import { b64encode } from 'k6/encoding';
 import http from 'k6/http';
 
-export const api = `${__ENV.URL || 'http://127.0.0.1:8080'}/api/v1`;
+export const url = __ENV.URL || 'http://127.0.0.1:8080';
+export const api = `${url}/api/v1`;
+
+/** The milliseconds within which 95% of the requests of each kind must be answered. */
+export const patience = Number(__ENV.P95_MS || 100);
 
 /**
- * Options under which nothing may fail, and each named request must be quick.
+ * Thresholds under which nothing may fail, and each named request must be quick.
  * @param {string[]} names
+ * @param {number} [within]
+ * @returns {Record<string, string[]>}
  */
-export function expectedOptions(names) {
-  const quick = [`p(95)<${__ENV.P95_MS || 100}`];
+export function quick(names, within = patience) {
   return {
-    vus: Number(__ENV.VUS || 50),
-    duration: __ENV.DURATION || '30s',
-    thresholds: {
-      http_req_failed: ['rate==0'],
-      checks: ['rate==1'],
-      ...Object.fromEntries(names.map((name) => [`http_req_duration{name:${name}}`, quick])),
-    },
+    http_req_failed: ['rate==0'],
+    checks: ['rate==1'],
+    ...Object.fromEntries(names.map((name) => [`http_req_duration{name:${name}}`, [`p(95)<${within}`]])),
   };
+}
+
+/**
+ * Returns a token of the app's own login, signed with SECRET.
+ * @param {string} subject
+ */
+export function tokenOf(subject) {
+  const parts = [{ alg: 'HS256' }, { sub: subject, aud: __ENV.AUDIENCE || 'marquee', iss: __ENV.ISSUER, exp: Math.floor(Date.now() / 1000) + 600 }];
+  const signed = parts.map((part) => b64encode(JSON.stringify(part), 'rawurl')).join('.');
+  return `${signed}.${hmac('sha256', __ENV.SECRET, signed, 'base64rawurl')}`;
 }
 
 /**

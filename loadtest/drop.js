@@ -7,13 +7,11 @@
 // The drop and its people are real, so run it against a copy of production.
 
 import { check } from 'k6';
-import { hmac } from 'k6/crypto';
-import { b64encode } from 'k6/encoding';
 import execution from 'k6/execution';
 import http from 'k6/http';
 import { Counter } from 'k6/metrics';
 
-import { api, get, post } from './client.js';
+import { api, get, post, quick, tokenOf } from './client.js';
 
 const people = Number(__ENV.PEOPLE || 5000);
 const coupons = Number(__ENV.COUPONS || 500);
@@ -21,12 +19,7 @@ const winners = new Counter('winners');
 
 export const options = {
   scenarios: { crowd: { executor: 'shared-iterations', vus: Number(__ENV.VUS || 200), iterations: people } },
-  thresholds: {
-    http_req_failed: ['rate==0'],
-    checks: ['rate==1'],
-    winners: [`count==${coupons}`],
-    'http_req_duration{name:claim}': [`p(95)<${__ENV.P95_MS || 500}`],
-  },
+  thresholds: { ...quick(['claim'], Number(__ENV.P95_MS || 500)), winners: [`count==${coupons}`] },
 };
 
 http.setResponseCallback(http.expectedStatuses(200, 201, 409));
@@ -35,13 +28,6 @@ http.setResponseCallback(http.expectedStatuses(200, 201, 409));
 export function setup() {
   const terms = { name: 'Rehearsal', kind: 'coupon', quantity: coupons, claimants: __ENV.SECRET ? 'external' : 'backend' };
   return post('create', '/admin/drops', (body) => body.remaining === coupons, __ENV.TOKEN, terms) ?? execution.test.abort('the drop could not be made; check URL and TOKEN');
-}
-
-/** @param {string} subject */
-function tokenOf(subject) {
-  const parts = [{ alg: 'HS256' }, { sub: subject, aud: __ENV.AUDIENCE || 'marquee', iss: __ENV.ISSUER, exp: Math.floor(Date.now() / 1000) + 600 }];
-  const signed = parts.map((part) => b64encode(JSON.stringify(part), 'rawurl')).join('.');
-  return `${signed}.${hmac('sha256', __ENV.SECRET, signed, 'base64rawurl')}`;
 }
 
 /** @param {{id: number}} made */
