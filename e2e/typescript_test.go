@@ -1,0 +1,25 @@
+package e2e
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/marquee/internal/testenv"
+)
+
+func TestAClientGeneratedFromTheOpenAPIDocumentMakesTheMainJourney(t *testing.T) {
+	n := sharedSite(t).with("auth.registration", "on").start("--demo")
+	dir := t.TempDir()
+	testenv.Check(t, os.CopyFS(dir, os.DirFS("typescript")))
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "sh", "-c", "npm ci --silent && npm run --silent journey")
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), "URL="+n.URL, "TOKEN="+testenv.AdminToken), time.Second
+	if output, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(output), "as documented") {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+}
