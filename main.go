@@ -14,6 +14,7 @@ import (
 
 	"example.com/marquee/handlers"
 	"example.com/marquee/internal/cli"
+	"example.com/marquee/internal/collector"
 	"example.com/marquee/internal/demo"
 	"example.com/marquee/internal/node"
 )
@@ -49,7 +50,7 @@ func serve(cmd *cobra.Command, withDemo bool) (err error) {
 	if err != nil {
 		return err
 	}
-	cli.TuneCollector()
+	collector.Tune()
 	n, err := node.Open(ctx, cfg, log)
 	if err != nil {
 		return err

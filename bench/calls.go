@@ -162,8 +162,8 @@ var callEntries = []callEntry{
 		l.board.version++
 		return set.CatchUp(background)
 	})},
-	{"ranking.Local.Range, ranking.Local.Around", "", onLocal(func(l *library, set *ranking.Local) error {
-		return errors.Join(keep(set.Range(background, upTo(l.size-20), 20)), keep(set.Around(background, fmt.Sprint("m", upTo(l.size-1)), 2)))
+	{"ranking.Local.Range, ranking.Local.Around, ranking.Local.Len", "", onLocal(func(l *library, set *ranking.Local) error {
+		return errors.Join(keep(set.Range(background, upTo(set.Len()-20), 20)), keep(set.Around(background, fmt.Sprint("m", upTo(l.size-1)), 2)))
 	})},
 	{"ranking.Leaderboard.Page", "", each(func(l *library, _ int) error {
 		return keep(ranking.Leaderboard{Set: l.set}.Page(background, upTo(l.size-20), 20))

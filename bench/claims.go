@@ -1,15 +1,21 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"example.com/marquee/bench/report"
 	"example.com/marquee/internal/apikey"
 	"example.com/marquee/internal/drop"
 )
 
-const claimConnections = 256
+const (
+	claimConnections = 256
+	// claimStretch keeps the opening of that many connections out of the p99.
+	claimStretch = 3
+)
 
 // claims measures durable claims on one drop beside the textbook design, and refusals once it is sold out.
 func (b *bench) claims() error {
@@ -17,14 +23,14 @@ func (b *bench) claims() error {
 	if err != nil {
 		return err
 	}
-	key, err := b.newKey("drops")
+	key, err := b.newKey()
 	if err != nil {
 		return err
 	}
 	var sale drop.StaffDrop
 	// Each run has a drop of its own, which must have exactly the claims that were answered.
 	onNewDrop := func(terms string, count int, request func(i int) string) trial {
-		l := load{connections: claimConnections}
+		l := load{connections: claimConnections, stretch: claimStretch}
 		l.before = func(l *load) error {
 			_, err := b.marquee.call(http.MethodPost, api+"/admin/drops", key, `{"name":"bench","quantity":10000000,`+terms+`}`, &sale)
 			for i := range count {
@@ -44,7 +50,7 @@ func (b *bench) claims() error {
 	byPerson := func(i int) string { return fmt.Sprintf("POST %s/drops/%d/claims\t%s\t{}", api, sale.ID, tokens[i]) }
 	trials := []trial{
 		onNewDrop(`"kind":"stock","per_user":1000`, len(tokens), byPerson),
-		onNewDrop(`"kind":"coupon"`, 80_000*int(b.duration.Seconds()), func(i int) string {
+		onNewDrop(`"kind":"coupon"`, claimStretch*50_000*int(b.duration.Seconds()), func(i int) string {
 			return fmt.Sprintf("POST %s/admin/drops/%d/claims\t%s\t{\"subject\":\"%d\"}", api, sale.ID, key, i)
 		}),
 	}
@@ -54,7 +60,7 @@ func (b *bench) claims() error {
 			return err
 		}
 		l := asEach(tokens, "POST "+api+"/drops/1/claims")
-		l.connections = claimConnections
+		l.connections, l.stretch = claimConnections, claimStretch
 		trials = append(trials, trial{textbook, l})
 	}
 	medians, _, err := b.alternate(trials...)
@@ -91,6 +97,12 @@ func (b *bench) soldOut(tokens []string, key string, table *report.Table) error 
 		late.requests[i] += "\t{}"
 	}
 	late.refused = true
+	late.after = func(int) error { // wrk does not tell one refusal from another
+		if _, err := b.marquee.call(http.MethodPost, fmt.Sprintf("%s/drops/%d/claims", api, sale.ID), tokens[0], "{}", nil); !strings.Contains(fmt.Sprint(err), "sold_out") {
+			return errors.Join(errors.New("the run is void: the drop is not refused as sold out"), err)
+		}
+		return nil
+	}
 	medians, _, err := b.alternate(trial{b.marquee, late}, trial{b.marquee, asEach(tokens, "GET "+noticePath(id))})
 	if err == nil {
 		table.Row("Sold out | %v", medians[0])
@@ -100,8 +112,8 @@ func (b *bench) soldOut(tokens []string, key string, table *report.Table) error 
 	return err
 }
 
-func (b *bench) newKey(scope string) (string, error) {
+func (b *bench) newKey() (string, error) {
 	var key apikey.NewKey
-	_, err := b.marquee.call(http.MethodPost, api+"/admin/keys", b.token, `{"name":"bench","scopes":["`+scope+`"]}`, &key)
+	_, err := b.marquee.call(http.MethodPost, api+"/admin/keys", b.token, `{"name":"bench","scopes":["drops","scores"]}`, &key)
 	return key.Secret, err
 }

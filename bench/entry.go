@@ -14,8 +14,7 @@ import (
 
 const (
 	surveyClients = 8
-	// A batch grows until it takes this long to make and send.
-	batchTime = 40 * time.Millisecond
+	batchCost     = 40 * time.Millisecond
 )
 
 // An entry is one way to use a route.
@@ -82,25 +81,28 @@ func (f *fixture) request(e entry) request {
 	return request{method, fmt.Sprintf(parameter.ReplaceAllString(path, "%v"), c.params...) + c.query, c.token, encode(c.body)}
 }
 
-// time returns the processor time that the node and its stores spend on a request, as the median of
-// several batches. What can be done only once, or takes seconds, is sent once.
+// time returns the processor time that the node and its stores spend on a request, up to when the node is idle again.
 func (f *fixture) time(e entry) (time.Duration, error) {
+	if e.how == once {
+		return f.batch(e, 1)
+	}
+	return f.inBatches(e.how != singly && e.how != afterEdit, func(size int) (time.Duration, error) { return f.batch(e, size) })
+}
+
+// inBatches returns the cost of one piece of work, as the median of several batches, each of which
+// returns its whole cost. They grow, if they may, until they are long enough to time. What takes
+// over a second is done once.
+func (r *run) inBatches(mayGrow bool, batch func(size int) (time.Duration, error)) (time.Duration, error) {
 	var costs []time.Duration
-	awaitIdle(f.marquee)
-	for size, sized := 1, e.how == singly || e.how == afterEdit; len(costs) < f.rounds; {
-		start := time.Now()
-		cost, err := f.batch(e, size)
-		switch took := time.Since(start); {
-		case err != nil || e.how == once || size == 1 && took > time.Second:
+	for size, first := 1, true; len(costs) < r.rounds; first = false {
+		switch cost, err := batch(size); {
+		case err != nil || first && cost > time.Second:
 			return cost, err
-		case sized:
-			costs = append(costs, cost)
-		case took < batchTime/2:
-			size *= 4
-		case size > 1 || took > 2*batchTime:
-			sized = true
+		case first: // which may only have filled a cache
+		case mayGrow && costs == nil && cost < batchCost:
+			size *= min(16, int(batchCost/(cost+1))+1)
 		default:
-			size = 2 // the first may only have filled a cache
+			costs = append(costs, cost/time.Duration(size))
 		}
 	}
 	return median(costs, time.Duration.Nanoseconds), nil
@@ -121,7 +123,9 @@ func (f *fixture) batch(e entry, size int) (time.Duration, error) {
 			return err
 		}
 	}
+	awaitIdle(f.marquee)
 	before := usageOf(f.marquee.process, f.redis, f.postgres)
 	_, err := together(surveyClients, size, func(i int) error { return f.marquee.send(requests[i], take) })
-	return (usageOf(f.marquee.process, f.redis, f.postgres).cpu - before.cpu) / time.Duration(size), err
+	awaitIdle(f.marquee)
+	return usageOf(f.marquee.process, f.redis, f.postgres).cpu - before.cpu, err
 }

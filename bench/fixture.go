@@ -10,7 +10,6 @@ import (
 	"io"
 	mathrand "math/rand/v2"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -25,6 +24,7 @@ type fixture struct {
 	err error
 
 	members int
+	drawn   int
 	tokens  []string // of everyone, all signed in
 	queries []string
 	key     string
@@ -45,7 +45,7 @@ const (
 // fill adds a leaderboard, people and drops in proportion to the notices.
 func (b *bench) fill() (*fixture, error) {
 	f := &fixture{bench: b, members: b.count * 10 / 3, tokens: make([]string, b.count/3)}
-	f.key = f.text(f.post("/admin/keys", fields{"name": "bench", "scopes": []string{"scores", "drops"}}), "key")
+	f.key, f.err = b.newKey()
 	f.do(http.MethodPut, "/admin/leaderboards/game", b.token, fields{"keep": "sum"})
 	f.err = cmp.Or(f.err, f.fillTables())
 	f.login = encode(f.newLogin())
@@ -65,9 +65,7 @@ func (b *bench) fill() (*fixture, error) {
 	})
 	searches, err2 := b.searches()
 	for _, path := range searches {
-		_, escaped, _ := strings.Cut(path, "q=")
-		text, _ := url.QueryUnescape(escaped) // searches escaped it
-		f.queries = append(f.queries, text)
+		f.queries = append(f.queries, queryOf(path))
 	}
 	if err := errors.Join(f.err, err, err2); err != nil {
 		return nil, err
@@ -148,9 +146,23 @@ func anyOf[T any](items []T) T { return items[mathrand.IntN(len(items))] }
 
 func upTo(most int) int { return 1 + mathrand.IntN(most) }
 
+// unused returns the numbers from 1 to most, in no order, and none again until it has given them all.
+func (f *fixture) unused(most int) int {
+	f.drawn++
+	return 1 + f.drawn*1_000_003%most
+}
+
+// unusedPage returns a query for a page of a list, up to the end of one of that length.
+func (f *fixture) unusedPage(length int) []any {
+	n := f.unused(length / 30 * 21)
+	return []any{"page", 1 + (n-1)/21, "per_page", 10 + n%21}
+}
+
+func (f *fixture) unusedQuery() string { return f.queries[f.unused(len(f.queries))-1] }
+
 func (f *fixture) person() string { return anyOf(f.tokens) }
 
-func (f *fixture) member() string { return fmt.Sprint("m", upTo(f.members)) }
+func (f *fixture) member() string { return fmt.Sprint("m", f.unused(f.members)) }
 
 func (f *fixture) newLogin() fields { return fields{"username": rand.Text(), "password": password} }
 

@@ -27,6 +27,7 @@ type load struct {
 	refused     bool                     // every answer is to be a refusal
 	before      func(*load) error        // if set, is called before each run, and may add its requests
 	after       func(requests int) error // if set, checks each run
+	stretch     int                      // how many times as long as usual its runs are, if set
 	connections int                      // the usual number unless set
 }
 
@@ -103,13 +104,16 @@ func (b *bench) alternate(trials ...trial) (medians []sample, completed []int, e
 	samples, completed := make([][]sample, len(trials)), make([]int, len(trials))
 	for round := range b.rounds + 1 {
 		for i, t := range trials {
-			duration := b.duration
+			duration := b.duration * time.Duration(cmp.Or(t.stretch, 1))
 			if round == 0 {
 				duration = time.Second
 			}
 			s, err := b.measure(t.target, t.load, duration)
 			if err != nil {
 				return nil, nil, err
+			}
+			if t.name == ourName { // its last counts must not be written in the next one's time
+				time.Sleep(350 * time.Millisecond)
 			}
 			samples[i], completed[i] = append(samples[i], s), completed[i]+s.requests
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ func (b *bench) nodes() error {
 	if b.embedded {
 		return nil
 	}
-	traffic, err := b.traffic(100_000)
+	traffic, err := b.traffic(3 * b.count)
 	if err != nil {
 		return err
 	}
@@ -58,6 +59,10 @@ func (b *bench) nodes() error {
 			return err
 		}
 		nodes = append(nodes, added)
+	}
+	stop(nodes[1:]...)
+	if err := b.flatOut(traffic, table); err != nil {
+		return err
 	}
 	table = b.report.Table("Edits", "Nodes | Median ms | p99 ms", 1)
 	for _, row := range editRows {
@@ -114,48 +119,66 @@ func (b *bench) storeCosts(nodes []target, traffic []request, table *report.Tabl
 		})
 		return count, err
 	}
-	type phase struct {
-		name string
-		send func() (int, error)
-	}
-	phases := []phase{
-		{"Idle, for a second", func() (int, error) { time.Sleep(length); return 0, nil }},
-		{"From a cold cache", steady},
-		{"The same again", steady},
-	}
-	if len(nodes) == 1 {
-		l := load{addresses: manyClients}
-		for _, r := range traffic {
-			l.requests = append(l.requests, "GET "+r.path+"\t"+r.token)
-		}
-		flatOut := func() (int, error) {
-			s, err := b.measure(b.marquee, l, 2*length)
-			return s.requests, err
-		}
-		phases = append(phases, phase{"Flat out, warming up", flatOut}, phase{"Flat out", flatOut})
-	}
 	awaitIdle(nodes...)
-	for _, p := range phases {
-		before, err1 := b.storeUsage(nodes)
-		start := time.Now()
-		requests, err2 := p.send()
-		took := time.Since(start)
-		after, err3 := b.storeUsage(nodes)
-		if err := errors.Join(err1, err2, err3); err != nil {
+	// Rate limits go on being settled for a while after any traffic, so the quietest second counts.
+	var idle []costs
+	for range b.rounds + 1 {
+		second, _, err := b.costsOf(nodes, func() (int, error) { time.Sleep(time.Second); return 1000, nil })
+		if idle = append(idle, second); err != nil {
 			return err
 		}
-		units := float64(requests) / 1000
-		if requests == 0 {
-			units = took.Seconds()
+	}
+	table.Row("%d | Idle, for a second | | %v", len(nodes), slices.MinFunc(idle, func(a, b costs) int { return cmp.Compare(a[0]+a[1], b[0]+b[1]) }))
+	for _, name := range []string{"From a cold cache", "The same again"} {
+		each, rate, err := b.costsOf(nodes, steady)
+		if err != nil {
+			return err
 		}
-		each := func(i int) float64 { return (after[i] - before[i]) / units }
-		table.Row("%d | %s | %.0f | %.0f | %.0f | %.1f | %.1f", len(nodes), p.name, float64(requests)/took.Seconds(), each(0), each(1), each(2), each(3))
+		table.Row("%d | %s | %.0f | %v", len(nodes), name, rate, each)
 	}
 	return nil
 }
 
-// storeUsage returns the totals of the table's last four columns. Redis counts the commands in a script too.
-func (b *bench) storeUsage(nodes []target) (totals [4]float64, err error) {
+// flatOut adds the row of one node that is sent the traffic as fast as it can take it, once all of it is in Redis.
+func (b *bench) flatOut(traffic []request, table *report.Table) error {
+	l := load{addresses: manyClients}
+	for _, r := range traffic {
+		l.requests = append(l.requests, "GET "+r.path+"\t"+r.token)
+	}
+	if _, err := together(connections, len(traffic), func(i int) error { return b.marquee.send(traffic[i], discard) }); err != nil {
+		return err
+	}
+	var s sample
+	each, _, err := b.costsOf([]target{b.marquee}, func() (_ int, err error) {
+		s, err = b.measure(b.marquee, l, 3*time.Duration(b.rounds)*b.duration)
+		return s.requests, err
+	})
+	table.Row("1 | Warm, and flat out | %.0f | %v", s.rate, each)
+	return err
+}
+
+// costs are the last four columns of the table.
+type costs [4]float64
+
+func (c costs) String() string {
+	return fmt.Sprintf("%.0f | %.0f | %.1f | %.1f", c[0], c[1], c[2], c[3])
+}
+
+// costsOf returns the costs of each 1,000 requests that send makes, and their rate.
+func (b *bench) costsOf(nodes []target, send func() (requests int, err error)) (each costs, rate float64, err error) {
+	before, err1 := b.costsSoFar(nodes)
+	start := time.Now()
+	requests, err2 := send()
+	rate = float64(requests) / time.Since(start).Seconds()
+	after, err3 := b.costsSoFar(nodes)
+	for i := range each {
+		each[i] = (after[i] - before[i]) * 1000 / float64(requests)
+	}
+	return each, rate, errors.Join(err1, err2, err3)
+}
+
+// costsSoFar takes Redis's own count, which has the commands in a script too.
+func (b *bench) costsSoFar(nodes []target) (totals costs, err error) {
 	store, err := b.redisClient()
 	if err != nil {
 		return totals, err
@@ -171,7 +194,7 @@ func (b *bench) storeUsage(nodes []target) (totals [4]float64, err error) {
 		}))
 	}
 	commands := numberAfter(info, "total_commands_processed:")
-	return [4]float64{float64(commands), float64(statements), millis(usageOf(b.redis).cpu), millis(usageOf(b.postgres).cpu)}, err
+	return costs{float64(commands), float64(statements), millis(usageOf(b.redis).cpu), millis(usageOf(b.postgres).cpu)}, err
 }
 
 // timeEdits returns the sorted times of the run whose p99 is the median. An edit returns once it is

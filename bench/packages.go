@@ -10,6 +10,7 @@ import (
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
 
+	"example.com/marquee/bench/report"
 	"example.com/marquee/ranking"
 )
 
@@ -64,35 +65,22 @@ func (r *run) packages() error {
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
-			results.add(name, took, "%.2f", took*1e6)
+			results.add(name, took.Seconds(), "%s", report.Figure(took.Seconds()*1e6))
 		}
 	}
 	results.print(r, "Packages", "µs a call")
 	return nil
 }
 
-// timeCalls returns the seconds that a call takes, as the median of several batches. One that takes
-// over a second is made once.
-func (r *run) timeCalls(do func(i int) error) (float64, error) {
-	var times []float64
-	for size, made := 1, 0; len(times) < r.rounds; {
+func (r *run) timeCalls(do func(i int) error) (time.Duration, error) {
+	made := 0
+	return r.inBatches(true, func(size int) (_ time.Duration, err error) {
 		start := time.Now()
-		for range size {
-			made++
-			if err := do(made); err != nil {
-				return 0, err
-			}
+		for end := made + size; made < end && err == nil; made++ {
+			err = do(made)
 		}
-		switch took := time.Since(start); {
-		case size == 1 && took > time.Second:
-			return took.Seconds(), nil
-		case took < batchTime:
-			size *= 2
-		default:
-			times = append(times, took.Seconds()/float64(size))
-		}
-	}
-	return median(times, func(t float64) float64 { return t }), nil
+		return time.Since(start), err
+	})
 }
 
 // madeUpScores stands for a database that costs nothing, so that only the package is timed. Each

@@ -28,29 +28,28 @@ var publicEntries = []entry{
 	{"GET home", "", nil},
 	{"GET home", "signed in", asAnyone},
 	{"GET notices", "", nil},
-	{"GET notices", different, func(f *fixture) call { return with().asking("page", upTo(f.count/30), "per_page", 9+upTo(21)) }},
+	{"GET notices", different, func(f *fixture) call { return with().asking(f.unusedPage(f.count)...) }},
 	{"GET notices", "by views, " + different, func(f *fixture) call {
-		return with().asking("sort", "views", "page", upTo(f.count/30), "per_page", 9+upTo(21))
+		return with().asking(append(f.unusedPage(f.count), "sort", "views")...)
 	}},
 	{"GET notices/:id", "", always(with(1))},
-	{"GET notices/:id", different, func(f *fixture) call { return with(upTo(f.count)) }},
+	{"GET notices/:id", different, func(f *fixture) call { return with(f.unused(f.count)) }},
 	{"GET categories", "", nil},
-	{"GET categories", different, func(*fixture) call { return with().asking("page", upTo(1000), "per_page", upTo(100)) }},
 	{"GET images/:hash", "", func(f *fixture) call { return with(f.image) }},
 	{"GET search", "", func(f *fixture) call { return with().asking("q", f.queries[0]) }},
-	{"GET search", different, func(f *fixture) call { return with().asking("q", anyOf(f.queries)) }},
+	{"GET search", different, func(f *fixture) call { return with().asking("q", f.unusedQuery()) }},
 	{"GET search", "misspelt", func(f *fixture) call {
-		typed := []rune(anyOf(f.queries))
+		typed := []rune(f.unusedQuery())
 		typed[0] += rune(upTo(27))
 		return with().asking("q", string(typed))
 	}},
-	{"GET search/suggest", different, func(f *fixture) call { return with().asking("q", string([]rune(anyOf(f.queries))[:1+upTo(3)])) }},
+	{"GET search/suggest", "for two to four syllables of any query", func(f *fixture) call { return with().asking("q", string([]rune(anyOf(f.queries))[:1+upTo(3)])) }},
 	{"GET search/popular", "", nil},
 	{"GET presence", "", nil},
 	{"GET events", untilFirstEvent, nil},
 	{"GET leaderboards", "", nil},
 	{"GET leaderboards/:name", "", always(with("game"))},
-	{"GET leaderboards/:name", different, func(f *fixture) call { return with("game").asking("page", upTo(f.members/20)) }},
+	{"GET leaderboards/:name", different, func(f *fixture) call { return with("game").asking(f.unusedPage(f.members)...) }},
 	{"GET leaderboards/:name/members/:member", different, func(f *fixture) call { return with("game", f.member()).asking("around", 2) }},
 	{"GET drops", "", nil},
 	{"GET drops/:id", "", func(f *fixture) call { return with(f.coupons) }},

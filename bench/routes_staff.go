@@ -14,6 +14,11 @@ func anyUser(f *fixture) call {
 	return with(user)
 }
 
+func edited(f *fixture) call {
+	f.do(http.MethodPatch, "/admin/notices/2", f.token, fields{"title": rand.Text()})
+	return with()
+}
+
 var staffEntries = []entry{
 	{"GET admin/dashboard", "", nil},
 	{"GET admin/cache/stats", "", nil},
@@ -70,10 +75,8 @@ var staffEntries = []entry{
 	{"POST admin/images", "", func(*fixture) call { return with().sending(pixel + strings.Repeat(rand.Text(), 4000)) }},
 	{"POST admin/notices", "", func(f *fixture) call { return with().sending(fields{"title": anyOf(f.queries), "body": f.prose()}) }},
 	{"PATCH admin/notices/:id", "", func(f *fixture) call { return with(upTo(f.count)).sending(fields{"body": f.prose()}) }},
-	{"GET notices", afterEdit, func(f *fixture) call {
-		f.do(http.MethodPatch, "/admin/notices/2", f.token, fields{"title": rand.Text()})
-		return with()
-	}},
+	{"GET notices", afterEdit, edited},
+	{"GET categories", afterEdit, edited},
 	{"DELETE admin/notices/:id", "", func(f *fixture) call { return with(f.newNotice()) }},
 	{"POST admin/notices/:id/restore", "", func(f *fixture) call {
 		id := f.newNotice()

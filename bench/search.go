@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,8 +37,14 @@ func (b *bench) uncachedSearch() error {
 	if err != nil {
 		return err
 	}
-	// With the cache emptied before each run, and more searches than a run can send, none is a hit.
+	// With the cache emptied before each run, none is a hit unless a run gets through them all.
 	ours := gets(paths...)
+	ours.after = func(requests int) error {
+		if requests > len(paths) {
+			return fmt.Errorf("the run is void: it sent %d searches, and only %d differ; raise -count", requests, len(paths))
+		}
+		return nil
+	}
 	ours.before = func(*load) error {
 		_, err := b.marquee.call(http.MethodDelete, api+"/admin/search/synonyms", b.token, "", nil)
 		return err
@@ -57,9 +62,7 @@ func (b *bench) uncachedSearch() error {
 		}
 		l := load{json: true}
 		for _, path := range paths {
-			_, escaped, _ := strings.Cut(path, "q=")
-			text, _ := url.QueryUnescape(escaped) // searches escaped it
-			quoted, _ := json.Marshal(text)
+			quoted, _ := json.Marshal(queryOf(path))
 			l.requests = append(l.requests, "POST /notices/_search\t\t"+fmt.Sprintf(openSearchQuery, quoted))
 		}
 		if _, err := b.measure(peer, l, warmUp); err != nil {

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"example.com/marquee/internal/rig"
@@ -35,6 +34,8 @@ type bench struct {
 
 	importing, starting command
 }
+
+const ourName = "Marquee"
 
 // A target is a server to measure.
 type target struct {
@@ -95,7 +96,7 @@ func (b *bench) importNotices(file string) (err error) {
 	if file, err = filepath.Abs(file); err != nil {
 		return err
 	}
-	if b.importing, err = b.command(" created", "import", file); err == nil {
+	if b.importing, err = b.command(serverCore, " created", "import", file); err == nil {
 		_, err = fmt.Sscanf(b.importing.output, "%d created", &b.count)
 	}
 	return err
@@ -114,56 +115,7 @@ func (b *bench) startNode(core rig.Launcher) (target, error) {
 	settings["http.addr"] = rig.FreeAddr()
 	url := "http://" + settings["http.addr"]
 	process, err := b.Keep(rig.Start(core.Marquee(b.programs.Path("marquee"), b.Dir, settings), b.Dir, rig.Answering(url+"/readyz")))
-	return target{"Marquee", url, process}, err
-}
-
-// A command is a finished run of the binary.
-type command struct {
-	took      time.Duration
-	megabytes int
-	output    string
-}
-
-// command runs the binary, on both processors, and checks that it prints what it should.
-func (b *bench) command(want string, args ...string) (command, error) {
-	cmd := rig.Launcher{}.Marquee(b.programs.Path("marquee"), b.Dir, b.settings, args...)
-	var output strings.Builder
-	cmd.Stdout, cmd.Stderr = &output, &output
-	start := time.Now()
-	if err := cmd.Start(); err != nil {
-		return command{}, err
-	}
-	// The peak is read as it runs, since the one reported at its end counts this process's memory too.
-	var c command
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
-	for tick := time.Tick(2 * time.Millisecond); ; {
-		select {
-		case <-tick:
-			c.megabytes = max(c.megabytes, megabytes(read(fmt.Sprint("/proc/", cmd.Process.Pid, "/status")), "VmHWM:"))
-		case err := <-ended:
-			if c.took, c.output = time.Since(start), output.String(); err != nil || !strings.Contains(c.output, want) {
-				err = errors.Join(err, fmt.Errorf("marquee %v should print %q, and printed: %s", args, want, c.output))
-			}
-			return c, err
-		}
-	}
-}
-
-// awaitIdle waits until the nodes have ended what earlier work left them to do.
-func awaitIdle(nodes ...target) {
-	for _, node := range nodes {
-		for busy := true; busy; {
-			before := usageOf(node.process).cpu
-			time.Sleep(40 * time.Millisecond)
-			busy = usageOf(node.process).cpu-before > 8*time.Millisecond
-		}
-	}
-}
-
-func (b *bench) memory() error {
-	b.report.AtMost("Peak resident memory while serving", 400, " MB", float64(usageOf(b.marquee.process).peak))
-	return nil
+	return target{ourName, url, process}, err
 }
 
 func (b *bench) close() {

@@ -56,3 +56,25 @@ func numberAfter(text, label string) int {
 	}
 	return 0
 }
+
+// awaitIdle waits until the nodes have ended what earlier work left them to do at once.
+func awaitIdle(nodes ...target) {
+	for _, node := range nodes {
+		for busy := true; busy; {
+			before := usageOf(node.process).cpu
+			time.Sleep(15 * time.Millisecond)
+			busy = usageOf(node.process).cpu-before > 3*time.Millisecond
+		}
+	}
+}
+
+// memory judges the node's peak, if it has been through the parts that fill it.
+func (b *bench) memory() error {
+	for _, part := range []string{"Cached reads", "People", "Zipf", "Search", "Claims"} {
+		if !b.only.MatchString(part) {
+			return fmt.Errorf("it is of a node that has served %s too", part)
+		}
+	}
+	b.report.AtMost("Peak resident memory while serving", 400, " MB", float64(usageOf(b.marquee.process).peak))
+	return nil
+}

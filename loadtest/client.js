@@ -3,6 +3,7 @@
 import { check, sleep } from 'k6';
 import { hmac } from 'k6/crypto';
 import { b64encode } from 'k6/encoding';
+import execution from 'k6/execution';
 import http from 'k6/http';
 
 export const url = __ENV.URL || 'http://127.0.0.1:8080';
@@ -46,7 +47,7 @@ export function tokenOf(subject) {
  */
 function send(method, name, path, expected, token, json) {
   const response = http.request(method, api + path, json && JSON.stringify(json), {
-    tags: { name },
+    tags: { name, late: String(__VU > 0 && execution.scenario.progress > 0.9) },
     headers: {
       'Accept-Encoding': 'gzip',
       'User-Agent': `k6 visitor ${__VU}`,

@@ -60,7 +60,7 @@ function startSession() {
   if (__ENV.SECRET) return post('login', '/auth/exchange', hasTokens, tokenOf(login.username));
   if (registered) return post('login', '/auth/login', hasTokens, '', login);
   registered = true;
-  return post('register', '/auth/register', hasTokens, '', login);
+  return post('login', '/auth/register', hasTokens, '', login);
 }
 
 /** Somebody signs in, opens the home screen, searches, reads, stays a while and signs out. */

@@ -72,7 +72,7 @@ func (tx *Tx) LockIfNoNotices() (bool, error) {
 
 // ReleasedNotices returns those of the ids that are neither drafts nor deleted.
 func (db *DB) ReleasedNotices(ctx context.Context, ids []int64) ([]Notice, error) {
-	return scan[[]Notice](db.notices(ctx).Where(released).Where("id IN ?", ids))
+	return scan[[]Notice](db.notices(ctx).Where(released).Where(among(db.dialect, "id", ids)))
 }
 
 // ReleasedNoticesAfter returns the next notices by id that are neither drafts nor deleted.

@@ -120,5 +120,5 @@ func (db *DB) ListUsers(ctx context.Context, filter UserFilter, offset, limit in
 
 // Users returns those of the ids that exist.
 func (db *DB) Users(ctx context.Context, ids []string) ([]User, error) {
-	return scan[[]User](db.read.WithContext(ctx).Model(&User{}).Where(notDeleted).Where("id IN ?", ids))
+	return scan[[]User](db.read.WithContext(ctx).Model(&User{}).Where(notDeleted).Where(among(db.dialect, "id", ids)))
 }

@@ -43,26 +43,43 @@ func (l *Local) CatchUp(ctx context.Context) error {
 		var through int64
 		if changed, through, err = l.source.Since(ctx, l.version, chunk); err == nil {
 			l.version = cmp.Or(through, current)
-			l.apply(changed)
+			for _, e := range changed {
+				l.apply(e)
+			}
 		}
 	}
 	return err
 }
 
-func (l *Local) apply(changed []Entry) {
+// apply moves only those between a member's old place and their new one.
+func (l *Local) apply(e Entry) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, e := range changed {
-		if old := l.members[e.Member]; old != nil {
-			at, _ := slices.BinarySearchFunc(l.order, old, inOrder)
-			l.order = slices.Delete(l.order, at, at+1)
-			delete(l.members, e.Member)
-		}
-		if !e.Removed {
-			at, _ := slices.BinarySearchFunc(l.order, &e, inOrder)
-			l.order, l.members[e.Member] = slices.Insert(l.order, at, &e), &e
-		}
+	from := len(l.order)
+	to, _ := slices.BinarySearchFunc(l.order, &e, inOrder)
+	if old := l.members[e.Member]; old != nil {
+		from, _ = slices.BinarySearchFunc(l.order, old, inOrder)
+	} else {
+		l.order = append(l.order, nil)
 	}
+	switch l.members[e.Member] = &e; {
+	case e.Removed:
+		l.order = slices.Delete(l.order, from, from+1)
+		delete(l.members, e.Member)
+	case to > from:
+		copy(l.order[from:], l.order[from+1:to])
+		l.order[to-1] = &e
+	default:
+		copy(l.order[to+1:], l.order[to:from])
+		l.order[to] = &e
+	}
+}
+
+// Len counts the members, as of the last catching up.
+func (l *Local) Len() int {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return len(l.order)
 }
 
 // Sync is as [Projection.Sync].

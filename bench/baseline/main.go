@@ -10,6 +10,8 @@ import (
 	"net/http"
 
 	"github.com/gin-gonic/gin"
+
+	"example.com/marquee/internal/collector"
 )
 
 func main() {
@@ -20,6 +22,7 @@ func main() {
 	path := flag.String("path", "", "what bare Gin serves")
 	flag.Parse()
 
+	collector.Tune() // as Marquee does
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
 	if *redisURL != "" {

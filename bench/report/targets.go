@@ -46,12 +46,12 @@ func (r *Report) judge(work, sign string, goal float64, unit string, measured []
 			verdicts = append(verdicts, fmt.Sprint(n, " ", verdict))
 		}
 	}
-	span := slices.Compact([]string{figure(slices.Min(measured)), figure(slices.Max(measured))})
+	span := slices.Compact([]string{Figure(slices.Min(measured)), Figure(slices.Max(measured))})
 	r.targets = append(r.targets, fmt.Sprintf("| %s | %s %g%s | %s%s | %s |", work, sign, goal, unit, strings.Join(span, "–"), unit, strings.Join(verdicts, ", ")))
 }
 
-// figure has about three digits.
-func figure(n float64) string {
+// Figure prints a number with about three digits.
+func Figure(n float64) string {
 	return strconv.FormatFloat(n, 'f', max(0, 3-len(strconv.Itoa(int(n)))), 64)
 }
 

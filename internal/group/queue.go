@@ -7,6 +7,8 @@ package group
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -71,7 +73,7 @@ func (q *Queue[K, T]) Join(ctx context.Context, key K, item T) error {
 	return m.Err
 }
 
-// Waiting returns how many are in the lines.
+// Waiting returns how many are in the lines, so that a test can let a group gather.
 func (q *Queue[K, T]) Waiting() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -92,15 +94,27 @@ func (q *Queue[K, T]) serve(key K) {
 			return m.Err != nil
 		})
 		if len(awaited) > 0 {
-			// The context is the group's own, so that one caller's leaving fails nobody else.
-			ctx, cancel := context.WithTimeout(context.Background(), patience)
-			q.Commit(ctx, key, awaited)
-			cancel()
+			q.commit(key, awaited)
 		}
 		for _, item := range group {
 			item.member().done.Done()
 		}
 	}
+}
+
+func (q *Queue[K, T]) commit(key K, group []T) {
+	// The context is the group's own, so that one caller's leaving fails nobody else.
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	defer func() {
+		if cause := recover(); cause != nil { // no handler is above this goroutine to do it
+			err := fmt.Errorf("a group's commit panicked: %v\n%s", cause, debug.Stack())
+			for _, item := range group {
+				item.member().Err = err
+			}
+		}
+	}()
+	q.Commit(ctx, key, group)
 }
 
 // next takes a group from the front of a line, or removes the line if it is empty.

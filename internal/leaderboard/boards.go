@@ -45,14 +45,14 @@ type Options struct {
 type Boards struct {
 	Options
 	answers *cache.Cache[Query, *response.Body]
-	locals  *cache.Cache[models.Scores, *ranking.Local]
+	locals  locals
 	queue   group.Queue[string, *attempt]
 	missing chan models.Scores // whose sorted sets are to be rebuilt
 }
 
 // New returns the leaderboards.
 func New(options Options) *Boards {
-	b := &Boards{Options: options, locals: newLocalSets(), missing: make(chan models.Scores, 16)}
+	b := &Boards{Options: options, locals: locals{sets: map[string]*local{}}, missing: make(chan models.Scores, 16)}
 	b.queue.Commit = b.commit
 	b.answers = cache.New(cache.Options[Query, *response.Body]{
 		Load: b.load, Name: func(q Query) string { return fmt.Sprintf("%#v", q) }, Size: (*response.Body).Size, MaxBytes: 8 << 20,
@@ -65,7 +65,6 @@ func New(options Options) *Boards {
 func (b *Boards) Close() error {
 	b.queue.Drain()
 	b.answers.Close()
-	b.locals.Close()
 	return nil
 }
 

@@ -25,7 +25,8 @@ type listing struct {
 	ids        []int64
 	total      int
 	categories []Category
-	until      time.Time // the next scheduled change
+	// It holds from when it was made until the next scheduled change.
+	made, until time.Time
 }
 
 // A listingKey is a query without its page.
@@ -36,7 +37,7 @@ type listingKey struct {
 
 func (r *Reader) newListings() *cache.Cache[listingKey, *listing] {
 	return cache.New(cache.Options[listingKey, *listing]{
-		Load: r.loadListing, Now: r.Feed.Now, TTL: r.TTL, MaxBytes: 16 << 20,
+		Load: r.loadListing, Now: r.Feed.Now, TTL: r.TTL, MaxBytes: r.MaxBytes / 8,
 		Name: func(k listingKey) string { return strconv.FormatBool(k.whole) + k.name() },
 		Size: func(l *listing) int { return 8*cap(l.ids) + 100*len(l.categories) },
 	})
@@ -54,7 +55,8 @@ func (r *Reader) listing(ctx context.Context, query ListQuery) (*listing, error)
 }
 
 func (r *Reader) loadListing(ctx context.Context, key listingKey) (loaded cache.Item[*listing], err error) {
-	l, now := &listing{}, r.Feed.Now()
+	now := r.Feed.Now()
+	l := &listing{made: now}
 	if l.until, err = r.DB.NextScheduledChange(ctx, now); err != nil {
 		return loaded, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"example.com/marquee/cache"
 	"example.com/marquee/internal/response"
@@ -44,8 +45,8 @@ func (r *Reader) loadList(ctx context.Context, query ListQuery) (loaded cache.It
 	if err != nil {
 		return loaded, err
 	}
-	// A write may have hidden one since the listing was made.
-	now := r.Feed.Now()
+	// A write may have hidden one since the listing was made. The clock can also have been set back a little.
+	now := slices.MaxFunc([]time.Time{r.Feed.Now(), all.made}, time.Time.Compare)
 	rows = slices.DeleteFunc(rows, func(n models.Notice) bool {
 		state, _ := stateOf(n, now)
 		return state != models.StateLive

@@ -126,7 +126,7 @@ func decodePage(data []byte) (*page, error) {
 	line, rest, _ := bytes.Cut(data, []byte("\n"))
 	err := json.Unmarshal(line, &p.layout)
 	for i, item := range p.Items {
-		if item.Length < 0 || item.Length > len(rest) {
+		if item.Length <= 0 || item.Length > len(rest) {
 			return nil, io.ErrUnexpectedEOF
 		}
 		p.Items[i].JSON, rest = rest[:item.Length], rest[item.Length:]

@@ -53,8 +53,8 @@ type ListQuery struct {
 // NewReader returns a reader with empty caches.
 func NewReader(options ReaderOptions) *Reader {
 	r := &Reader{ReaderOptions: options}
-	r.details = newCache(options, options.MaxBytes*4/5, r.loadDetail, func(id int64) string { return "notice:" + strconv.FormatInt(id, 10) })
-	r.lists = newCache(options, options.MaxBytes/5, r.loadList, ListQuery.name)
+	r.details = newCache(options, options.MaxBytes*3/4, r.loadDetail, func(id int64) string { return "notice:" + strconv.FormatInt(id, 10) })
+	r.lists = newCache(options, options.MaxBytes/8, r.loadList, ListQuery.name)
 	r.listings = r.newListings()
 	return r
 }
@@ -98,7 +98,7 @@ func (r *Reader) Categories(ctx context.Context, page response.Page) (*response.
 
 // Bytes estimates the memory that the caches use.
 func (r *Reader) Bytes() int64 {
-	return r.details.Bytes() + r.lists.Bytes()
+	return r.details.Bytes() + r.lists.Bytes() + r.listings.Bytes()
 }
 
 // Close ends the loads in flight.

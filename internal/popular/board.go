@@ -95,12 +95,16 @@ func NewBoard(options BoardOptions, counters *cache.Counters) *Board {
 
 // Top returns a [Ranking]. It follows the index, so a term goes with the last notice that held it.
 func (b *Board) Top(ctx context.Context, q Query) (*response.Body, cache.Source, error) {
+	top, source, err := b.top(ctx, q)
+	return top.Body, source, err
+}
+
+func (b *Board) top(ctx context.Context, q Query) (ranked, cache.Source, error) {
 	version, err := b.Indexer.Version(ctx, blocksChanged)
 	if err != nil {
-		return nil, 0, err
+		return ranked{}, 0, err
 	}
-	top, source, err := b.rankings.Get(ctx, q, version)
-	return top.Body, source, err
+	return b.rankings.Get(ctx, q, version)
 }
 
 // Close ends the loads in flight.

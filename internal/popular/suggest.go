@@ -35,11 +35,7 @@ func (b *Board) Suggest(ctx context.Context, typed string) (*response.Body, cach
 }
 
 func (b *Board) loadSuggestions(ctx context.Context, typed string) (loaded cache.Item[*response.Body], err error) {
-	version, err := b.Indexer.Version(ctx, blocksChanged)
-	if err != nil {
-		return loaded, err
-	}
-	top, _, _ := b.rankings.Get(ctx, Query{Day, MaxLimit}, version) // titles can go on without it
+	top, _, _ := b.top(ctx, Query{Day, MaxLimit}) // titles can go on without it
 	var s Suggestions
 	keys := index.Typing(typed)
 	for _, term := range top.terms {
