@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -13,9 +14,6 @@ import (
 )
 
 var background = context.Background()
-
-// sink keeps the compiler from dropping a call whose result nobody needs.
-var sink any
 
 func each(do func(l *library, i int) error) func(*library) func(int) error {
 	return func(l *library) func(int) error { return func(i int) error { return do(l, i) } }
@@ -73,8 +71,9 @@ func onLocal(do func(*library, *ranking.Local) error) func(*library) func(int) e
 	}
 }
 
+// keep stops the compiler from dropping a call whose result nobody needs.
 func keep[T any](result T, err error) error {
-	sink = &result
+	runtime.KeepAlive(result)
 	return err
 }
 

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -68,25 +67,17 @@ func (t target) get(path string, into any) (int, error) {
 	return t.call(http.MethodGet, path, "", "", into)
 }
 
-// together calls do with each number below count, from several clients at once, and returns the
-// times that the calls took, sorted.
-func together(clients, count int, do func(i int) error) ([]time.Duration, error) {
-	times := make([]time.Duration, count)
+// together calls do with each number below count, from several clients at once.
+func together(clients, count int, do func(i int) error) error {
 	var next atomic.Int64
 	var group errgroup.Group
 	for range clients {
-		group.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				start := time.Now()
-				if err := do(i); err != nil {
-					return err
-				}
-				times[i] = time.Since(start)
+		group.Go(func() (err error) {
+			for i := int(next.Add(1)) - 1; i < count && err == nil; i = int(next.Add(1)) - 1 {
+				err = do(i)
 			}
-			return nil
+			return err
 		})
 	}
-	err := group.Wait()
-	slices.Sort(times)
-	return times, err
+	return group.Wait()
 }

@@ -125,7 +125,7 @@ func (f *fixture) batch(e entry, size int) (time.Duration, error) {
 	}
 	awaitIdle(f.marquee)
 	before := usageOf(f.marquee.process, f.redis, f.postgres)
-	_, err := together(surveyClients, size, func(i int) error { return f.marquee.send(requests[i], take) })
+	err := together(surveyClients, size, func(i int) error { return f.marquee.send(requests[i], take) })
 	awaitIdle(f.marquee)
 	return usageOf(f.marquee.process, f.redis, f.postgres).cpu - before.cpu, err
 }

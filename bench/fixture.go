@@ -60,7 +60,7 @@ func (b *bench) fill() (*fixture, error) {
 	f.coupons = f.post("/admin/drops", fields{"name": "Coupons", "kind": "coupon", "quantity": 10_000_000})["id"]
 	f.stock = f.post("/admin/drops", fields{"name": "Stock", "kind": "stock", "quantity": 10_000_000, "per_user": 1000})["id"]
 	f.holds = f.post("/admin/drops", fields{"name": "Holds", "kind": "stock", "quantity": 10_000_000, "per_user": 1000, "hold_seconds": 3600})["id"]
-	_, err := together(connections, len(f.tokens), func(int) error {
+	err := together(connections, len(f.tokens), func(int) error {
 		return b.marquee.send(request{http.MethodPost, fmt.Sprint(api, "/admin/drops/", f.coupons, "/claims"), f.key, `{"subject":"` + rand.Text() + `"}`}, discard)
 	})
 	searches, err2 := b.searches()

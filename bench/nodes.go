@@ -113,7 +113,7 @@ func (b *bench) storeCosts(nodes []target, traffic []request, table *report.Tabl
 	length := time.Duration(b.rounds) * b.duration
 	steady := func() (int, error) {
 		start, count := time.Now(), int(steadyRate*length.Seconds())
-		_, err := together(connections, count, func(i int) error {
+		err := together(connections, count, func(i int) error {
 			time.Sleep(time.Until(start.Add(time.Duration(i) * time.Second / steadyRate)))
 			return nodes[i%len(nodes)].send(traffic[i%len(traffic)], discard)
 		})
@@ -145,7 +145,7 @@ func (b *bench) flatOut(traffic []request, table *report.Table) error {
 	for _, r := range traffic {
 		l.requests = append(l.requests, "GET "+r.path+"\t"+r.token)
 	}
-	if _, err := together(connections, len(traffic), func(i int) error { return b.marquee.send(traffic[i], discard) }); err != nil {
+	if err := together(connections, len(traffic), func(i int) error { return b.marquee.send(traffic[i], discard) }); err != nil {
 		return err
 	}
 	var s sample

@@ -21,7 +21,7 @@ const (
 // app's own login, which saves hashing a password for each, and are ordinary sessions from then on.
 func (b *bench) signIn(count int, searches []string) ([]string, error) {
 	tokens := make([]string, count)
-	_, err := together(surveyClients, count, func(i int) error {
+	err := together(surveyClients, count, func(i int) error {
 		var grant session.Grant
 		_, err := b.marquee.call(http.MethodPost, api+"/auth/exchange", b.externalToken(), "", &grant)
 		for j := 0; j < 10 && err == nil; j++ {
@@ -43,7 +43,7 @@ func (b *bench) externalToken() string {
 // externalPeople returns the tokens of people who have each made one request.
 func (b *bench) externalPeople(count int) ([]string, error) {
 	tokens := make([]string, count)
-	_, err := together(surveyClients, count, func(i int) error {
+	err := together(surveyClients, count, func(i int) error {
 		tokens[i] = b.externalToken()
 		return b.marquee.send(request{http.MethodPost, api + "/me/heartbeat", tokens[i], ""}, discard)
 	})

@@ -138,7 +138,7 @@ func (s *survey) compareReads(mode string, usual, large *fixture) error {
 	var guests, people []trial
 	for _, f := range []*fixture{usual, large} {
 		path := noticePath(1) // the made-up notices of any count start alike
-		if _, err := together(surveyClients, len(f.tokens), func(i int) error {
+		if err := together(surveyClients, len(f.tokens), func(i int) error {
 			return f.marquee.send(request{"GET", path, f.tokens[i], ""}, discard)
 		}); err != nil {
 			return err

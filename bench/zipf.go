@@ -33,7 +33,7 @@ func (b *bench) zipfWithEdits() error {
 		return err
 	}
 	defer stop(textbook)
-	if _, err := together(surveyClients, b.count, func(i int) error {
+	if err := together(surveyClients, b.count, func(i int) error {
 		_, err := textbook.get(noticePath(i+1), nil) // which asks Marquee
 		return err
 	}); err != nil {
