@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +15,8 @@ import (
 func TestAClientGeneratedFromTheOpenAPIDocumentMakesTheMainJourney(t *testing.T) {
 	n := sharedSite(t).with("auth.registration", "on").start("--demo")
 	dir := t.TempDir()
-	testenv.Check(t, os.CopyFS(dir, os.DirFS("typescript")))
+	sources, _ := filepath.Glob("typescript/*.*") // which leaves out what an earlier run there has installed
+	testenv.Check(t, exec.Command("cp", append(sources, dir)...).Run())
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "sh", "-c", "npm ci --silent && npm run --silent journey")

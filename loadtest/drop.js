@@ -14,7 +14,7 @@ import { Counter } from 'k6/metrics';
 import { api, get, post, quick, tokenOf } from './client.js';
 
 const people = Number(__ENV.PEOPLE || 5000);
-const coupons = Number(__ENV.COUPONS || 500);
+const coupons = Math.min(people, Number(__ENV.COUPONS || 500));
 const winners = new Counter('winners');
 
 export const options = {

@@ -30,6 +30,7 @@ export const options = {
 
 /** @returns {Plan} */
 export function setup() {
+  if (!(loadsSoFar() >= 0)) execution.test.abort('the loads cannot be counted; TOKEN must be a key with the scope cache');
   const front = get('list', '/notices', (body) => body.items.length > 0) ?? execution.test.abort('there is no notice to read; check URL');
   return { id: front.items[0].id, start: Date.now() + 1000 };
 }

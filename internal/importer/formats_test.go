@@ -96,7 +96,7 @@ func TestABadFileIsRefusedByItsCause(t *testing.T) {
 	for _, c := range []struct{ file, encoding, want string }{
 		{"title,body\nt,b\nu,\"b\n" + s.encoded("공지", korean.EUCKR) + `"`, "", "line 4: the text does not decode"},
 		{s.encoded(board, korean.EUCKR), "", "--encoding cp949"},
-		{"title,body\nt,b\nu,\x80\x80", "cp949", "line 3: the text does not decode"},
+		{"title,body\nt,b\nu,\x80\x80", "cp949", "line 3: the text does not decode in the encoding that was named"},
 		{"\xff\xfe[\x00{\x00\n\x00\x00\xd8x\x00", "", "line 2: the text does not decode"},
 		{board, "klingon", "encoding is not one that is known"},
 		{"", "", "file is empty"},

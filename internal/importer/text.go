@@ -16,8 +16,11 @@ import (
 	"example.com/marquee/internal/input"
 )
 
-var errUndecodable = errors.New("the text does not decode, or has a NUL: save the file as UTF-8, or name its encoding, " +
-	"as in --encoding cp949 or encoding=cp949 for a CSV from Korean Excel")
+var (
+	errNotUTF8 = errors.New("the text does not decode, or has a NUL: save the file as UTF-8, or name its encoding, " +
+		"as in --encoding cp949 or encoding=cp949 for a CSV from Korean Excel")
+	errNotAsNamed = errors.New("the text does not decode in the encoding that was named, or has a NUL: if the file is UTF-8, name none")
+)
 
 // windowsNames are names in common use that the WHATWG's list lacks. Its euc-kr is the whole of CP949.
 var windowsNames = map[string]string{"cp949": "euc-kr", "ms949": "euc-kr", "cp932": "shift_jis", "cp936": "gbk", "cp950": "big5"}
@@ -42,26 +45,31 @@ func decode(content io.Reader, named encoding.Encoding) io.Reader {
 	if !asIs {
 		decoder = named.NewDecoder()
 	}
-	return transform.NewReader(buffered, transform.Chain(unicode.BOMOverride(decoder), strict{decoded: !asIs}))
+	failure := errNotUTF8
+	if !asIs && named != unicode.UTF8 {
+		failure = errNotAsNamed
+	}
+	return transform.NewReader(buffered, transform.Chain(unicode.BOMOverride(decoder), strict{decoded: !asIs, failure: failure}))
 }
 
 // strict stops at invalid UTF-8, at a NUL, and at the U+FFFD that a decoder leaves for bad bytes.
 type strict struct {
 	transform.NopResetter
 	decoded bool
+	failure error
 }
 
 func (s strict) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	good, _, err := encoding.UTF8Validator.Transform(dst, src, atEOF)
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		err = errUndecodable
+		err = s.failure
 	}
 	if i := bytes.IndexByte(dst[:good], 0); i >= 0 {
-		good, err = i, errUndecodable
+		good, err = i, s.failure
 	}
 	if s.decoded {
 		if i := bytes.Index(dst[:good], []byte("\uFFFD")); i >= 0 {
-			good, err = i, errUndecodable
+			good, err = i, s.failure
 		}
 	}
 	return good, good, err
