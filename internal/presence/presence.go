@@ -27,6 +27,8 @@ import (
 
 const (
 	reportEvery = 250 * time.Millisecond
+	// pruneEvery is longer, because the embedded Redis sorts the whole set to find who has left.
+	pruneEvery = 700 * time.Millisecond
 	// maxPending bounds the people waiting to be reported.
 	maxPending = 100_000
 	// outdatedAfter is when a count that could not be renewed is marked as stale.
@@ -53,6 +55,7 @@ type Options struct {
 type Tracker struct {
 	Options
 	counted atomic.Pointer[counted]
+	pruned  time.Time
 
 	mu      sync.Mutex
 	pending []redis.Z
@@ -138,7 +141,10 @@ func (t *Tracker) report(ctx context.Context) error {
 		for part := range slices.Chunk(pending, 1000) {
 			p.ZAddGT(ctx, key, part...)
 		}
-		p.ZRemRangeByScore(ctx, key, "-inf", t.horizon())
+		if time.Since(t.pruned) > pruneEvery {
+			t.pruned = time.Now()
+			p.ZRemRangeByScore(ctx, key, "-inf", t.horizon())
+		}
 		p.Expire(ctx, key, t.TTL+time.Minute)
 		online = p.ZCard(ctx, key)
 		return nil
