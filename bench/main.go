@@ -72,7 +72,7 @@ func main() {
 	for _, c := range comparisons {
 		parts = append(parts, c.name)
 	}
-	flag.Func("only", "a `pattern` for the parts to run: "+strings.Join(parts, ", ")+", Locks, Routes, Commands, Packages", pattern(&r.only))
+	flag.Func("only", "a `pattern` for the parts to run: "+strings.Join(parts, ", ")+", Locks, Growth, Routes, Commands, Packages", pattern(&r.only))
 	flag.Func("cases", "a `pattern` for the rows to run in Cached reads, People, Routes and Packages", pattern(&r.cases))
 	flag.Func("modes", "embedded, shared, or both with a comma, as by default; the last is the one that meets the peers", func(text string) error {
 		r.modes = strings.Split(text, ",")

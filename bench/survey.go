@@ -57,16 +57,16 @@ func (g *grid) growths() (ratios []float64) {
 
 // A survey is the cost of every route and command.
 type survey struct {
-	ofRoutes, ofCommands     bool
-	routes, commands, memory grid
-	readRows                 []string
-	readRatios               []float64
+	ofReads, ofRoutes, ofCommands bool
+	routes, commands, memory      grid
+	readRows                      []string
+	readRatios                    []float64
 }
 
 // survey times every route and command in each mode, at the usual size and at the large one.
 func (r *run) survey() error {
-	s := survey{ofRoutes: r.wants("Routes"), ofCommands: r.wants("Commands")}
-	if !s.ofRoutes && !s.ofCommands {
+	s := survey{ofReads: r.wants("Growth"), ofRoutes: r.wants("Routes"), ofCommands: r.wants("Commands")}
+	if !s.ofReads && !s.ofRoutes && !s.ofCommands {
 		return nil
 	}
 	for _, mode := range r.modes {
@@ -78,7 +78,7 @@ func (r *run) survey() error {
 	s.commands.columns = s.routes.columns
 	s.routes.print(r, "Routes", "CPU µs a request")
 	s.commands.print(r, "Commands", "Seconds, and peak MB")
-	if s.ofRoutes {
+	if s.ofReads {
 		table := r.report.Table("Growth", fmt.Sprintf("A cached notice | Requests/s | With %d× the data | Ratio", r.growth), 1)
 		for _, row := range s.readRows {
 			table.Row("%s", row)
@@ -106,10 +106,12 @@ func (s *survey) inMode(r *run, mode string) error {
 		}
 		pair = append(pair, f)
 	}
-	if s.ofRoutes {
+	if s.ofReads {
 		if err := s.compareReads(mode, pair[0], pair[1]); err != nil {
 			return err
 		}
+	}
+	if s.ofRoutes {
 		for _, e := range entries {
 			for _, f := range pair {
 				if !r.cases.MatchString(e.name()) {
@@ -144,7 +146,9 @@ func (s *survey) compareReads(mode string, usual, large *fixture) error {
 			return err
 		}
 		awaitIdle(f.marquee)
-		guests, people = append(guests, trial{f.marquee, gets(path)}), append(people, trial{f.marquee, asEach(f.tokens, "GET "+path)})
+		guest, everyone := gets(path), asEach(f.tokens, "GET "+path)
+		guest.stretch, everyone.stretch = 3, 3 // a large heap is collected only every two seconds or so
+		guests, people = append(guests, trial{f.marquee, guest}), append(people, trial{f.marquee, everyone})
 	}
 	medians, _, err := usual.alternate(slices.Concat(guests, people)...)
 	if err != nil {

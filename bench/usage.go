@@ -30,6 +30,10 @@ func usageOf(processes ...*rig.Process) (u usage) {
 func (u *usage) add(process string) {
 	status := read(process + "/status")
 	u.resident, u.peak = u.resident+megabytes(status, "VmRSS:"), u.peak+megabytes(status, "VmHWM:")
+	if _, afterName, running := strings.Cut(read(process+"/stat"), ") "); running {
+		ended := strings.Fields(afterName)[13:15] // the times of the children that have ended, in hundredths of a second
+		u.cpu += time.Duration(numberAfter(ended[0], "")+numberAfter(ended[1], "")) * 10 * time.Millisecond
+	}
 	threads, _ := filepath.Glob(process + "/task/*")
 	for _, thread := range threads {
 		u.cpu += time.Duration(numberAfter(read(thread+"/schedstat"), ""))
