@@ -2,6 +2,7 @@ package index
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,6 +49,12 @@ func hasPrefixUnspaced(text, prefix string) bool {
 	return true
 }
 
+// What a title scores for continuing what is being typed.
+const (
+	startsIt      = 1
+	inItsLanguage = 2
+)
+
 // Titles returns the live documents in whose titles some words continue what is being typed: those
 // in its language first, then those that start with it, then the newest. until is when a publication or an expiry changes the answer.
 func (x *Index) Titles(text string, now time.Time, limit int) (titled []*Document, until time.Time) {
@@ -58,14 +65,18 @@ func (x *Index) Titles(text string, now time.Time, limit int) (titled []*Documen
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	best, clock := topMatches{limit: limit, facts: x.facts}, liveness{now: now.UnixMicro(), until: math.MaxInt64}
-	for slot, d := range x.documents {
-		if x.starts[slot].mayHave(&wanted) && d != nil && Continues(d.typing, typed) && clock.admits(&x.facts[slot]) {
+	// Later slots tend to be newer, so going backwards soon fills best with titles that the rest cannot beat.
+	for slot, d := range slices.Backward(x.documents) {
+		if d == nil || !x.starts[slot].mayHave(&wanted) || best.outranks(match{startsIt + inItsLanguage, uint32(slot)}) {
+			continue
+		}
+		if Continues(d.typing, typed) && clock.admits(&x.facts[slot]) {
 			m := match{slot: uint32(slot)}
 			if hasPrefixUnspaced(d.typing, typed) {
-				m.score = 1
+				m.score = startsIt
 			}
 			if strings.ContainsFunc(d.Title, isHangul) == korean { // the other is a guess that the layout was wrong
-				m.score += 2
+				m.score += inItsLanguage
 			}
 			best.offer(m)
 		}

@@ -15,7 +15,9 @@ type topMatches struct {
 	limit   int
 	facts   []facts
 	matches []match
-	floor   float32
+	// floor and floorFrom are the score and publication time of the best match last dropped.
+	floor     float32
+	floorFrom int64
 }
 
 func (t *topMatches) offer(m match) {
@@ -27,6 +29,12 @@ func (t *topMatches) offer(m match) {
 	}
 }
 
+// outranks reports whether enough matches are already known to be better than m, whose score must be
+// above zero.
+func (t *topMatches) outranks(m match) bool {
+	return m.score <= t.floor && t.facts[m.slot].from < t.floorFrom
+}
+
 func (t *topMatches) settle() {
 	slices.SortFunc(t.matches, func(a, b match) int {
 		if a.score != b.score {
@@ -36,6 +44,7 @@ func (t *topMatches) settle() {
 		return cmp.Or(cmp.Compare(fb.from, fa.from), cmp.Compare(fb.id, fa.id))
 	})
 	if len(t.matches) > t.limit {
-		t.matches, t.floor = t.matches[:t.limit], t.matches[t.limit].score
+		dropped := t.matches[t.limit]
+		t.matches, t.floor, t.floorFrom = t.matches[:t.limit], dropped.score, t.facts[dropped.slot].from
 	}
 }
